@@ -1,0 +1,82 @@
+cmake_minimum_required(VERSION 3.22)
+project(catscan VERSION 0.1.0 DESCRIPTION "Says which Objective-C category method runs, from Mach-O files" LANGUAGES C CXX)
+
+option(CATSCAN_TESTS "Build the tests, which need GoogleTest, clang and lld" OFF)
+option(CATSCAN_WERROR "Treat warnings as errors" OFF)
+option(CATSCAN_SANITIZE "Build with ASan, UBSan and libFuzzer's instrumentation; needs clang" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(CheckPIESupported)
+check_pie_supported(LANGUAGES CXX)
+include(GNUInstallDirs)
+
+# Designated initializers leave fields to their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+if(CATSCAN_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(CATSCAN_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -gline-tables-only)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/CatscanDependencies.cmake)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# What the project's own sources need to compile. The public headers need none of it.
+add_library(catscan_internal INTERFACE)
+target_include_directories(catscan_internal INTERFACE src)
+target_include_directories(catscan_internal SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(catscan_internal INTERFACE fmt::fmt-header-only nlohmann_json::nlohmann_json catscan::dependencies)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|report)/[^/]*$")
+add_library(catscan STATIC ${library_sources})
+add_library(catscan::catscan ALIAS catscan)
+target_compile_features(catscan PUBLIC cxx_std_20)
+target_include_directories(catscan PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(catscan PRIVATE $<BUILD_INTERFACE:catscan_internal> catscan::dependencies)
+
+# The report's page, style and script become string literals.
+foreach(part html css js)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/report/page/report.${part})
+    file(READ src/report/page/report.${part} report_${part})
+endforeach()
+configure_file(src/report/page/page.h.in generated/report/page.h @ONLY)
+
+# The commands, apart from main so that tests and fuzzers can run them in process.
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp src/report/*.cpp)
+list(FILTER command_sources EXCLUDE REGEX "/main.cpp$")
+add_library(catscan_commands STATIC ${command_sources})
+target_include_directories(catscan_commands PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(catscan_commands PRIVATE CATSCAN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(catscan_commands PUBLIC catscan catscan_internal PRIVATE CLI11::CLI11)
+
+add_executable(catscan_program src/cli/main.cpp)
+set_target_properties(catscan_program PROPERTIES OUTPUT_NAME catscan)
+target_link_libraries(catscan_program PRIVATE catscan_commands)
+# Start-up is most of a small run: every shared library and every relocation adds to it.
+if(APPLE)
+    target_link_options(catscan_program PRIVATE LINKER:-dead_strip,-dead_strip_dylibs)
+elseif(NOT CATSCAN_SANITIZE)
+    target_link_options(catscan_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
+endif()
+
+include(cmake/Install.cmake)
+
+if(CATSCAN_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

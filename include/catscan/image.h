@@ -1,0 +1,264 @@
+// What one Mach-O image stores, as records. Every string points into memory that the Image keeps alive.
+#pragma once
+
+#include <catscan/error.h>
+#include <catscan/names.h>
+#include <catscan/os.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace catscan {
+
+enum class Side : std::uint8_t { Instance, Class };
+inline constexpr std::array kSides{Side::Instance, Side::Class};
+
+inline char signOf(Side side) {
+    return side == Side::Instance ? '-' : '+';
+}
+
+/// A value for the class and one for the metaclass.
+template <typename T>
+struct BySide {
+    std::array<T, 2> values = std::array<T, 2>();
+
+    T& operator[](Side side) { return values[static_cast<std::size_t>(side)]; }
+    const T& operator[](Side side) const { return values[static_cast<std::size_t>(side)]; }
+};
+
+/// How the category that a method was written in is known.
+enum class Origin : std::uint8_t {
+    List,    ///< It is the list's own: nothing shows that the linker merged this list.
+    Symbol,  ///< From the image's symbols or its dSYM.
+    LinkMap, ///< From a link map.
+    Unknown, ///< The list is merged and nothing names this method.
+};
+
+struct Method {
+    std::string_view selector;
+    std::string_view types;
+    std::uint64_t imp = 0;
+    std::string_view category; ///< Where it was written. Empty for the class itself, and when the origin is unknown.
+    Origin origin = Origin::List;
+    bool confirmed = false; ///< A symbol or link map vouches for `category`, so it does not rest on the list's name.
+};
+
+struct Property {
+    std::string_view name;
+    std::string_view attributes; ///< As stored; see PropertyAttributes.
+};
+
+struct Ivar {
+    std::string_view name;
+    std::string_view type;
+    std::optional<std::uint32_t> offset; ///< Absent where Swift computes it at run time.
+    std::uint32_t size = 0;
+    std::uint32_t alignment = 0;
+};
+
+template <typename T>
+struct List {
+    std::vector<T> entries;
+    bool complete = true; ///< False if any of it was encrypted or damaged.
+};
+
+struct MethodList : List<Method> {
+    bool merged = false; ///< There is evidence that the linker put other categories' methods here.
+};
+
+/// Where a list is. Lists are decoded only when the Image is asked for them.
+struct ListRef {
+    static constexpr std::uint64_t kNull = ~std::uint64_t{0};
+    std::uint64_t address = kNull;
+
+    explicit operator bool() const { return address != kNull; }
+};
+
+/// Library ordinals that name no load command.
+inline constexpr int kSelfOrdinal = 0;
+inline constexpr int kExecutableOrdinal = -1;
+inline constexpr int kFlatOrdinal = -2; ///< Also every undefined symbol of an object file.
+inline constexpr int kWeakDefinitionOrdinal = -3;
+
+/// What a class pointer refers to.
+struct ClassRef {
+    enum class Kind : std::uint8_t {
+        Null,
+        Listed,   ///< `target` is an index into this image's classes.
+        Unlisted, ///< `target` is an address here that is not in `__objc_classlist`: a Swift class stub.
+        Imported, ///< `symbol` from the library at `ordinal`.
+        Unknown,  ///< Damaged, or filled in by Swift at run time.
+    };
+
+    std::string_view name;
+    std::string_view symbol;
+    std::uint64_t target = 0;
+    int ordinal = 0;
+    Kind kind = Kind::Null;
+    bool weak = false;
+};
+
+/// What a class and a category have in common: one `@implementation`.
+struct Implementation {
+    std::string_view className;
+    std::string_view categoryName; ///< Empty for a class.
+    std::uint64_t address = 0;
+    BySide<ListRef> methods;
+    BySide<ListRef> properties;
+    ListRef protocols;
+    bool complete = true; ///< False if the structure itself was damaged, so a null list may not be "none".
+
+    [[nodiscard]] bool isCategory() const { return !categoryName.empty(); }
+};
+
+/// `class_t` and `class_ro_t`, with those of the metaclass.
+struct Class : Implementation {
+    ClassRef superclass;
+    std::uint64_t metaclass = 0;
+    ListRef metaclassProtocols;
+    ListRef ivars;
+    std::uint32_t flags = 0;
+    std::uint32_t instanceStart = 0;
+    std::uint32_t instanceSize = 0;
+    bool isSwift = false;
+    bool isSwiftStable = false;
+};
+
+/// `category_t`.
+struct Category : Implementation {
+    ClassRef cls;
+    bool inCatlist2 = false;
+    bool nonLazy = false;
+};
+
+/// A load command that names a library.
+struct Library {
+    std::string_view installName;
+    bool weak = false;
+    bool reexport = false;
+    bool upward = false;
+    bool delayInit = false;
+};
+
+enum class ImageKind : std::uint8_t { Executable, Dylib, Bundle, Object };
+
+struct ImageInfo {
+    std::string name; ///< The file name, or `lib.a(member.o)`.
+    std::string path;
+    std::string arch;
+    std::string uuid;
+    ImageKind kind = ImageKind::Dylib;
+    Target target;
+    std::string_view installName;
+    std::vector<Library> libraries; ///< Ordinal 1 first.
+    std::vector<std::string_view> rpaths;
+    std::vector<std::string_view> autolinkedFrameworks; ///< Those that an object file asks the linker for.
+    bool hasObjC = false; ///< It has `__objc_imageinfo`, without which dyld does not tell the runtime about it.
+    bool hasClassProperties = false;
+    bool encrypted = false;
+    bool interposes = false;
+    bool isSystem = false; ///< It came from `--system`.
+};
+
+/// Where a function was written. Each part is empty when unknown.
+struct Source {
+    std::string object; ///< `member.o` or `lib.a(member.o)`.
+    std::string file;
+    unsigned line = 0;
+
+    /// "lib.a(member.o), member.m:12", with what is known.
+    [[nodiscard]] std::string text() const;
+};
+
+enum class AssociationPolicy : std::uint8_t { Unknown, Assign, RetainNonatomic, CopyNonatomic, Retain, Copy };
+
+/// A call to `objc_setAssociatedObject`.
+struct AssociationCall {
+    std::uint64_t address = 0;
+    AssociationPolicy policy = AssociationPolicy::Unknown;
+};
+
+/// What a `+load` or an initializer may do to method lists.
+struct Swizzling {
+    enum class Verdict : std::uint8_t { No, Yes, Unknown };
+    Verdict verdict = Verdict::No;
+    std::vector<std::string_view> selectors;
+};
+
+struct Initializer {
+    std::uint64_t address = 0;
+    std::string name; ///< Demangled; empty without a symbol.
+};
+
+struct ClassExport {
+    std::string symbol;
+    ClassRef target;
+};
+
+/// One architecture of a linked image or an object file. Safe to use from several threads. No method throws on
+/// damage: what cannot be read is marked incomplete and listed by problems().
+class Image {
+public:
+    virtual ~Image() = default;
+
+    [[nodiscard]] const ImageInfo& info() const { return info_; }
+
+    /// Classes are reached by index, in `__objc_classlist` order, so that a system index need not decode them all.
+    [[nodiscard]] virtual std::size_t classCount() const = 0;
+    [[nodiscard]] virtual const Class& classAt(std::size_t index) const = 0;
+    [[nodiscard]] virtual std::string_view className(std::size_t index) const = 0;
+    /// `__objc_catlist`, then `__objc_catlist2`.
+    [[nodiscard]] virtual std::span<const Category> categories() const = 0;
+    /// Indexes of the classes in `__objc_nlclslist` and of the categories in `__objc_nlcatlist`, in list order.
+    [[nodiscard]] virtual std::span<const std::uint32_t> nonLazyClasses() const = 0;
+    [[nodiscard]] virtual std::span<const std::uint32_t> nonLazyCategories() const = 0;
+    [[nodiscard]] virtual std::vector<Initializer> initializers() const = 0;
+
+    /// The methods in file order, each with the category that it was written in.
+    [[nodiscard]] virtual MethodList methods(const Implementation& owner, Side side) const = 0;
+    /// False only if the list certainly lacks the selector. Quicker than methods(), since no symbols are read.
+    [[nodiscard]] virtual bool mayImplement(const Implementation& /*owner*/, Side /*side*/,
+                                            std::string_view /*selector*/) const {
+        return true;
+    }
+    [[nodiscard]] virtual List<Property> properties(ListRef list) const = 0;
+    [[nodiscard]] virtual List<std::string_view> protocols(ListRef list) const = 0;
+    [[nodiscard]] virtual List<Ivar> ivars(ListRef /*list*/) const { return {}; }
+    /// The names of the properties that these protocols, and those they inherit, declare.
+    [[nodiscard]] virtual List<std::string_view> protocolProperties(ListRef /*list*/) const { return {}; }
+
+    /// The class that the image exports under this symbol. A re-export comes back as an import.
+    [[nodiscard]] virtual std::optional<ClassRef> findExport(std::string_view symbol) const = 0;
+    /// All of them, for linking object files and for making an index.
+    [[nodiscard]] virtual std::vector<ClassExport> classExports() const { return {}; }
+    /// Symbols that dyld searches every image for: flat-namespace and weak-definition imports.
+    [[nodiscard]] virtual std::vector<std::string_view> searchedImports() const { return {}; }
+
+    [[nodiscard]] virtual Source sourceOf(const Implementation& /*owner*/, const Method& /*method*/) const {
+        return {};
+    }
+    /// Whether the image imports `objc_setAssociatedObject`.
+    [[nodiscard]] virtual bool usesAssociatedObjects() const { return false; }
+    /// The method's own calls to it. Code that cannot be decoded gives one call with no address and no policy.
+    [[nodiscard]] virtual std::vector<AssociationCall> associationCalls(const Method& /*method*/) const { return {}; }
+    /// Follows the function at `address`, which belongs to `owner` if it is a `+load`.
+    [[nodiscard]] virtual Swizzling swizzling(std::uint64_t /*address*/, const Implementation* /*owner*/) const {
+        return {};
+    }
+
+    /// What has gone wrong so far. Reading a list can add to it.
+    [[nodiscard]] virtual std::vector<Problem> problems() const = 0;
+
+    /// The file name of the library that a class is imported from, or this image's name. Empty if it has none.
+    [[nodiscard]] std::string_view libraryOf(const ClassRef& cls) const;
+
+protected:
+    ImageInfo info_;
+};
+
+} // namespace catscan

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <catscan/image.h>
+
+namespace catscan {
+
+/// A property's attribute string, decoded.
+struct PropertyAttributes {
+    enum class Ownership : std::uint8_t { Assign, Strong, Copy, Weak };
+
+    explicit PropertyAttributes(const Property& property);
+    /// As it would be declared: "nonatomic, weak".
+    [[nodiscard]] std::string declaration() const;
+
+    std::string_view type;
+    std::string getter;
+    std::string setter; ///< Empty if readonly.
+    Ownership ownership = Ownership::Assign;
+    bool nonatomic = false;
+    bool dynamic = false;
+    bool hasIvar = false;
+};
+
+/// A property beside the methods of the category or class that declares it.
+struct PropertyAccessors {
+    PropertyAccessors(const Image& image, const Property& property, const class MethodsBySelector& methods);
+
+    PropertyAttributes attributes;
+    const Method* getter = nullptr;
+    const Method* setter = nullptr;
+    /// What the setter passes. Absent without a setter here, and for a property backed by an ivar.
+    std::optional<AssociationPolicy> policy;
+};
+
+/// Finds the first entry with a selector in a list, which must outlive it.
+class MethodsBySelector {
+public:
+    explicit MethodsBySelector(const MethodList& list);
+    [[nodiscard]] const Method* find(std::string_view selector) const;
+
+private:
+    std::vector<const Method*> sorted_;
+};
+
+/// The policy that all of these calls pass, Unknown if they disagree, and nothing if there are none.
+std::optional<AssociationPolicy> commonPolicy(std::span<const AssociationCall> calls);
+
+/// "RETAIN_NONATOMIC", or "unknown".
+std::string_view nameOf(AssociationPolicy policy);
+
+} // namespace catscan

@@ -1,0 +1,127 @@
+#include "check/rules.h"
+#include "support/format.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace catscan {
+namespace {
+
+/// What the product has on the classes that the library extends. Classes are matched by name, as a linker does.
+class ProductContents {
+public:
+    ProductContents(std::span<const Process* const> product, const ViewSet& extended) {
+        llvm::DenseSet<const Image*> seen;
+        for (const Process* process : product)
+            for (const auto& images : {process->images(), process->neverLoaded(), process->delayed()})
+                for (const Image* image : images) {
+                    if (image->info().isSystem || !seen.insert(image).second)
+                        continue;
+                    for (std::size_t index = 0; index < image->classCount(); ++index)
+                        if (extended.contains(image->className(index)))
+                            add(*image, image->classAt(index));
+                    for (const Category& category : image->categories())
+                        if (extended.contains(category.className))
+                            add(*image, category);
+                }
+    }
+
+    [[nodiscard]] bool isComplete() const { return complete_; }
+
+    /// Whether the product has these methods, using up the entries that stand for them. With `byName`, an entry must
+    /// bear the owner's name. Without, any entry whose origin a merge could have hidden will do.
+    bool claim(const Image& image, const Implementation& owner, bool byName) {
+        std::vector<std::pair<std::vector<Method>*, std::vector<Method>::iterator>> claimed;
+        bool anyFound = false;
+        bool allFound = true;
+        for (const Side side : kSides)
+            for (const Method& wanted : image.methods(owner, side).entries) {
+                std::vector<Method>& entries = methods_[{owner.className, side, wanted.selector}];
+                const auto found = std::ranges::find_if(entries, [&](const Method& entry) {
+                    return byName ? entry.origin != Origin::Unknown && entry.category == owner.categoryName
+                                  : !entry.confirmed;
+                });
+                anyFound |= found != entries.end();
+                allFound &= found != entries.end();
+                if (found != entries.end() &&
+                    std::ranges::none_of(claimed, [&](const auto& other) { return other.first == &entries; }))
+                    claimed.emplace_back(&entries, found);
+            }
+        if (byName ? !anyFound : !allFound)
+            return false;
+        for (const auto& [entries, entry] : claimed)
+            entries->erase(entry);
+        return anyFound || hasDeclarations(image, owner);
+    }
+
+private:
+    void add(const Image& image, const Implementation& owner) {
+        for (const Side side : kSides) {
+            const MethodList list = image.methods(owner, side);
+            complete_ &= list.complete;
+            for (const Method& method : list.entries)
+                methods_[{owner.className, side, method.selector}].push_back(method);
+        }
+        for (const std::string_view name : declarationsOf(image, owner))
+            declarations_.emplace(owner.className, name);
+        complete_ &= !image.info().encrypted;
+    }
+
+    static std::vector<std::string_view> declarationsOf(const Image& image, const Implementation& owner) {
+        std::vector<std::string_view> names = image.protocols(owner.protocols).entries;
+        for (const Property& property : image.properties(owner.properties[Side::Instance]).entries)
+            names.push_back(property.name);
+        return names;
+    }
+
+    /// A category with no methods leaves only its protocols and properties behind when it is merged.
+    [[nodiscard]] bool hasDeclarations(const Image& image, const Implementation& owner) const {
+        return std::ranges::all_of(declarationsOf(image, owner), [&](std::string_view name) {
+            return declarations_.contains({owner.className, name});
+        });
+    }
+
+    std::map<std::tuple<std::string_view, Side, std::string_view>, std::vector<Method>> methods_;
+    std::set<std::pair<std::string_view, std::string_view>> declarations_;
+    bool complete_ = true;
+};
+
+} // namespace
+
+void findDroppedCategories(std::span<const Process* const> product, std::span<const Image* const> library,
+                           Findings& findings) {
+    ViewSet extended;
+    for (const Image* member : library)
+        for (const Category& category : member->categories())
+            extended.insert(category.className);
+    ProductContents contents(product, extended);
+    const auto hidesNames = [](const Process* process) {
+        return std::ranges::any_of(process->images(), [](const Image* image) { return image->info().encrypted; });
+    };
+    if (!contents.isComplete() || std::ranges::any_of(product, hidesNames))
+        return; // Absence cannot be shown, and the run already ends with exit code 2.
+
+    // Entries go first to the classes themselves, then to the categories that are named, then to the rest.
+    std::vector<ListOwner> unnamed;
+    for (const Image* member : library)
+        for (std::size_t index = 0; index < member->classCount(); ++index)
+            if (extended.contains(member->className(index)) && !contents.claim(*member, member->classAt(index), true))
+                contents.claim(*member, member->classAt(index), false);
+    for (const Image* member : library)
+        for (const Category& category : member->categories())
+            if (!contents.claim(*member, category, true))
+                unnamed.push_back({member, &category});
+    for (const ListOwner& category : unnamed)
+        if (!contents.claim(*category.image, *category.owner, false))
+            findings.push_back(
+                {.rule = &ruleNamed("dropped-category"),
+                 .severity = Severity::Error,
+                 .className = category.owner->className,
+                 .subject = category.owner->categoryName,
+                 .summary = formatted("the linker left out {}, so its methods will be unrecognized selectors",
+                                      implementationName(category.owner->className, category.owner->categoryName)),
+                 .parties = {partyOf(*product.front(), category)}});
+}
+
+} // namespace catscan

@@ -1,0 +1,168 @@
+#include "cli/job.h"
+
+#include "report/text.h"
+
+#include <algorithm>
+
+namespace catscan {
+namespace {
+
+constexpr int kFailure = 2;
+
+bool wantsColour(bool isTerminal) {
+    const char* refusal = std::getenv("NO_COLOR");
+    const char* terminal = std::getenv("TERM");
+    return isTerminal && (refusal == nullptr || *refusal == '\0') &&
+           (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+void printProblem(const Console& console, const Problem& problem) {
+    Buffer line;
+    Text text(line, wantsColour(console.errIsTerminal));
+    text << "catscan: ";
+    if (problem.kind == Problem::Kind::Unreadable)
+        text << Style::Bad << "error";
+    else
+        text << Style::Warning << (problem.kind == Problem::Kind::Warning ? "warning" : "note");
+    (text << Style::Plain << ": " << problem.message()).endLine();
+    console.err(line.view());
+}
+
+} // namespace
+
+Job::Job(Arguments parsed, const Console& console)
+    : arguments(std::move(parsed)), console_(console), out_([this](std::string_view bytes) { write(bytes); }) {
+    if (arguments.output == "-")
+        arguments.output.clear();
+    if (console.errIsTerminal) {
+        progress_.emplace(console.err);
+        arguments.options.progress = [line = &*progress_](std::string_view stage) { line->update(stage); };
+    }
+}
+
+Inputs& Job::open(const std::vector<std::string>& paths, Options options) {
+    Inputs& opened = inputs_.emplace_back(paths, std::move(options));
+    if (progress_)
+        progress_->update("analysing");
+    return opened;
+}
+
+std::vector<Problem> Job::problems() const {
+    std::vector<Problem> all = problems_;
+    for (const Inputs& inputs : inputs_)
+        std::ranges::move(inputs.problems(), std::back_inserter(all));
+    std::sort(all.begin(), all.end());
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+    return all;
+}
+
+Report Job::report() {
+    return {out_, arguments.check.filter, arguments.output.empty() && wantsColour(console_.outIsTerminal),
+            arguments.allClasses};
+}
+
+void Job::refuseToOverwriteInputs(const std::string& path) const {
+    if (path.empty())
+        return;
+    const Options& options = arguments.options;
+    std::vector<std::string> paths{options.system};
+    if (&path != &arguments.writeBaseline)
+        paths.insert(paths.end(), {arguments.baseline, arguments.writeBaseline});
+    for (const auto* more : {&arguments.inputs, &arguments.linkedFrom, &options.dlopen, &options.dsyms,
+                             &options.linkMaps, &options.searchPaths})
+        paths.insert(paths.end(), more->begin(), more->end());
+    for (const Inputs& inputs : inputs_)
+        std::ranges::move(inputs.openedFiles(), std::back_inserter(paths));
+    refuseToOverwrite(path, paths);
+}
+
+void Job::print(std::string_view bytes) {
+    if (progress_ && console_.outIsTerminal)
+        progress_->stop();
+    wroteAny_ = true;
+    console_.out(bytes);
+}
+
+void Job::write(std::string_view bytes) {
+    if (arguments.output.empty()) {
+        print(bytes);
+        return;
+    }
+    if (!file_)
+        file_.emplace(arguments.output);
+    file_->write(bytes);
+}
+
+int Job::finish(int code) {
+    out_.flush();
+    if (!arguments.output.empty()) {
+        if (!file_)
+            file_.emplace(arguments.output);
+        refuseToOverwriteInputs(arguments.output);
+        const bool readNothing =
+            !inputs_.empty() && std::ranges::all_of(inputs_, [](Inputs& inputs) { return inputs.images().empty(); });
+        if (file_->replacesAFile() && (keepOldOutput_ || (readNothing && !isWhole())))
+            add({.kind = Problem::Kind::Warning,
+                 .file = arguments.output,
+                 .cause = "is left as it was, because the inputs could not be read"});
+        else
+            file_->commit();
+        print(receipt_);
+    }
+    return printProblems(code);
+}
+
+int Job::fail(const Problem& problem) {
+    add(problem);
+    problems_.back().kind = Problem::Kind::Unreadable;
+    if (isFormat("json") && arguments.output.empty() && !wroteAny_) {
+        out_.clear();
+        writeJson([](Json&) {});
+        try {
+            out_.flush();
+        } catch (const Error& error) {
+            add(error.problem());
+        }
+    }
+    return printProblems(kFailure);
+}
+
+int Job::printProblems(int code) {
+    file_.reset();
+    if (progress_)
+        progress_->stop();
+    const std::vector<Problem> all = problems();
+    for (const Problem& problem : all)
+        printProblem(console_, problem);
+    if (hasUnreadable(all))
+        code = kFailure;
+    if (console_.finished)
+        console_.finished(code);
+    return code;
+}
+
+int run(std::vector<std::string> words, const Console& console) {
+    std::optional<Job> job;
+    Problem problem;
+    try {
+        Arguments arguments = parseArguments(std::move(words));
+        if (arguments.reply) {
+            console.out(*arguments.reply);
+            return 0;
+        }
+        job.emplace(std::move(arguments), console);
+        job->refuseToOverwriteInputs(job->arguments.output);
+        return job->finish(runCommand(*job));
+    } catch (const Error& error) {
+        problem = error.problem();
+    } catch (const std::bad_alloc&) {
+        problem = {.file = job ? job->arguments.inputs.front() : "",
+                   .cause = "there is not enough memory to analyse it"};
+    }
+    if (job)
+        return job->fail(problem);
+    printProblem(console, problem);
+    return kFailure;
+}
+
+} // namespace catscan

@@ -1,0 +1,19 @@
+#include "cli/output_file.h"
+#include "cli/run.h"
+
+#include <csignal>
+#include <cstdio>
+#include <unistd.h>
+
+int main(int count, char** words) {
+    // A closed pipe or a file size limit then shows up as a failed write, and the exit code still means what it says.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    return catscan::run(
+        {words + 1, words + count},
+        {.out = [](std::string_view bytes) { catscan::writeAll(STDOUT_FILENO, bytes, "the standard output"); },
+         .err = [](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); },
+         .outIsTerminal = isatty(STDOUT_FILENO) != 0,
+         .errIsTerminal = isatty(STDERR_FILENO) != 0,
+         .finished = [](int code) { std::exit(code); }});
+}

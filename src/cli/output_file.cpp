@@ -1,0 +1,92 @@
+#include "cli/output_file.h"
+
+#include "input/file_contents.h"
+#include "input/slices.h"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <filesystem>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace catscan {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void failToWrite(const std::string& what) {
+    throw Error(what, "cannot be written: " + std::generic_category().message(errno));
+}
+
+} // namespace
+
+void writeAll(int descriptor, std::string_view bytes, const std::string& what) {
+    while (!bytes.empty()) {
+        const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+        if (written >= 0) {
+            bytes.remove_prefix(static_cast<std::size_t>(written));
+        } else if (errno == EPIPE) {
+            return;
+        } else if (errno == EAGAIN) { // Node.js hands its children pipes that do not block.
+            pollfd ready{descriptor, POLLOUT, 0};
+            poll(&ready, 1, -1);
+        } else if (errno != EINTR) {
+            failToWrite(what);
+        }
+    }
+}
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+    struct stat old{};
+    const bool exists = stat(path_.c_str(), &old) == 0;
+    if (exists && (!S_ISREG(old.st_mode) || path_ == "/dev/stdout" || path_.starts_with("/dev/fd/"))) {
+        descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    } else {
+        std::error_code ignored;
+        replaces_ = exists;
+        target_ = exists ? fs::canonical(path_, ignored).native() : path_;
+        temporary_ = fs::path(target_).replace_filename(".catscan-XXXXXX");
+        descriptor_ = mkstemp(temporary_.data());
+        const mode_t mask = umask(0);
+        umask(mask);
+        if (descriptor_ >= 0)
+            fchmod(descriptor_, exists ? old.st_mode & 0777 : 0666 & ~mask);
+    }
+    if (descriptor_ < 0)
+        failToWrite(path_);
+}
+
+OutputFile::~OutputFile() {
+    if (descriptor_ >= 0)
+        close(descriptor_);
+    if (!temporary_.empty())
+        unlink(temporary_.c_str());
+}
+
+void OutputFile::commit() {
+    if (close(std::exchange(descriptor_, -1)) != 0 ||
+        (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0))
+        failToWrite(path_);
+    temporary_.clear();
+}
+
+void refuseToOverwrite(const std::string& output, const std::vector<std::string>& inputs) {
+    std::error_code ignored;
+    if (output.empty() || !fs::is_regular_file(output, ignored))
+        return;
+    const std::string real = fs::canonical(output, ignored);
+    const auto isPartOf = [&](const std::string& input) {
+        if (fs::equivalent(input, output, ignored))
+            return true;
+        if (!fs::is_directory(input, ignored) || !real.starts_with((fs::canonical(input, ignored) / "").native()))
+            return false;
+        // A folder can rightly hold catscan's earlier output beside what is read from it.
+        const FileContents contents = mapFile(real);
+        return real.ends_with(".plist") || mayHoldCode(contents.bytes.view()) || isZip(contents.bytes.view());
+    };
+    if (std::ranges::any_of(inputs, isPartOf))
+        throw Error(output, "is one of the inputs, and catscan will not overwrite it");
+}
+
+} // namespace catscan

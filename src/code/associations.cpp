@@ -1,0 +1,62 @@
+#include "code/associations.h"
+
+#include "code/trace.h"
+
+namespace catscan {
+namespace {
+
+constexpr std::string_view kSetAssociatedObject = "_objc_setAssociatedObject";
+
+AssociationPolicy policyOf(const Value& argument) {
+    switch (argument.kind == Value::Kind::Constant ? argument.number : ~std::uint64_t{0}) {
+    case 0: return AssociationPolicy::Assign;
+    case 1: return AssociationPolicy::RetainNonatomic;
+    case 3: return AssociationPolicy::CopyNonatomic;
+    case 01401: return AssociationPolicy::Retain;
+    case 01403: return AssociationPolicy::Copy;
+    default: return AssociationPolicy::Unknown;
+    }
+}
+
+} // namespace
+
+const CodeMap::ImportSites& Associations::sites() const {
+    return sites_.get([&] { return code_.sitesOf(kSetAssociatedObject); });
+}
+
+std::vector<AssociationCall> Associations::callsIn(std::uint64_t function) const {
+    if (!isImported())
+        return {};
+    const std::string_view code = code_.instructionSet() != nullptr ? code_.functionAt(function) : "";
+    if (code.empty())
+        return {AssociationCall()};
+    // Any number of methods can share a function, so a large one is looked at only once.
+    constexpr std::size_t kLarge = 1024;
+    if (code.size() < kLarge)
+        return findCalls(function, code);
+    const std::scoped_lock lock(mutex_);
+    auto known = largeFunctions_.find(function);
+    if (known == largeFunctions_.end())
+        known = largeFunctions_.emplace(function, findCalls(function, code)).first;
+    return known->second;
+}
+
+std::vector<AssociationCall> Associations::findCalls(std::uint64_t function, std::string_view code) const {
+    std::vector<AssociationCall> calls;
+    if (!code_.mayReferTo(function, code, sites()))
+        return calls;
+    const FunctionTrace trace = traceFunction(code_, function);
+    bool hasUnknownCall = false;
+    for (const CallSite& call : trace.calls) {
+        hasUnknownCall |= call.target.kind == Value::Kind::Unknown;
+        if (call.target.kind == Value::Kind::Import && call.target.import == kSetAssociatedObject)
+            calls.push_back({call.address, trace.exact ? policyOf(call.arguments[3]) : AssociationPolicy::Unknown});
+    }
+    // Its address was loaded and then lost track of, or part of the function was not decoded.
+    const bool isLoaded = std::ranges::count(trace.references, kSetAssociatedObject, &Value::import) != 0;
+    if ((isLoaded && (calls.empty() || hasUnknownCall)) || (calls.empty() && !trace.exact && sites().pointers.empty()))
+        calls.emplace_back();
+    return calls;
+}
+
+} // namespace catscan

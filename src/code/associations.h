@@ -1,0 +1,27 @@
+#pragma once
+
+#include "code/code_map.h"
+
+#include <map>
+
+namespace catscan {
+
+/// Recovers the policy that a function passes to objc_setAssociatedObject.
+class Associations {
+public:
+    explicit Associations(const CodeMap& code) : code_(code) {}
+
+    [[nodiscard]] bool isImported() const { return sites().imported; }
+    [[nodiscard]] std::vector<AssociationCall> callsIn(std::uint64_t function) const;
+
+private:
+    [[nodiscard]] const CodeMap::ImportSites& sites() const;
+    [[nodiscard]] std::vector<AssociationCall> findCalls(std::uint64_t function, std::string_view code) const;
+
+    const CodeMap& code_;
+    Lazy<CodeMap::ImportSites> sites_;
+    mutable std::mutex mutex_;
+    mutable std::map<std::uint64_t, std::vector<AssociationCall>> largeFunctions_;
+};
+
+} // namespace catscan

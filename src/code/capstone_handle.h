@@ -1,0 +1,42 @@
+#pragma once
+
+#include <catscan/error.h>
+
+#include <capstone/capstone.h>
+
+#include <mutex>
+
+namespace catscan {
+
+/// A Capstone disassembler for one thread. Capstone adds about a quarter as much to start-up as LLVM's two would.
+class CapstoneHandle {
+public:
+    CapstoneHandle(cs_arch arch, cs_mode mode) {
+        static std::mutex mutex; // The first cs_open fills global tables.
+        const std::scoped_lock lock(mutex);
+        if (cs_open(arch, mode, &handle_) != CS_ERR_OK)
+            throw Error("the disassembler could not be started");
+        cs_option(handle_, CS_OPT_DETAIL, CS_OPT_ON);
+        instruction_ = cs_malloc(handle_);
+    }
+    ~CapstoneHandle() {
+        cs_free(instruction_, 1);
+        cs_close(&handle_);
+    }
+    CapstoneHandle(const CapstoneHandle&) = delete;
+    CapstoneHandle& operator=(const CapstoneHandle&) = delete;
+
+    /// The first instruction in `code`, valid until the next call, or null.
+    const cs_insn* decode(const void* code, std::size_t size, std::uint64_t address) {
+        const auto* bytes = static_cast<const std::uint8_t*>(code);
+        return cs_disasm_iter(handle_, &bytes, &size, &address, instruction_) ? instruction_ : nullptr;
+    }
+
+    [[nodiscard]] bool isIn(cs_group_type group) const { return cs_insn_group(handle_, instruction_, group); }
+
+private:
+    csh handle_ = 0;
+    cs_insn* instruction_ = nullptr;
+};
+
+} // namespace catscan

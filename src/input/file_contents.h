@@ -1,0 +1,21 @@
+#pragma once
+
+#include "support/bytes.h"
+
+#include <memory>
+#include <string>
+
+namespace catscan {
+
+/// The bytes of a file, mapped or inflated, and what keeps them alive.
+struct FileContents {
+    std::shared_ptr<const void> owner;
+    Bytes bytes;
+};
+
+FileContents mapFile(const std::string& path);
+
+/// A text file as UTF-8 with no byte order mark, whether it was saved as UTF-8 or UTF-16.
+FileContents readTextFile(const std::string& path);
+
+} // namespace catscan

@@ -1,0 +1,252 @@
+#include "input/scanner.h"
+
+#include "input/slices.h"
+#include "support/format.h"
+#include "support/limits.h"
+
+#include <algorithm>
+#include <array>
+
+namespace catscan {
+namespace {
+
+/// Apps hold thousands of these. A library that hides under such a name is still found by the link to it.
+bool isResource(const Node& file) {
+    constexpr std::array kExtensions{".png", ".jpg", ".nib", ".strings", ".plist",    ".json",
+                                     ".h",   ".car", ".js",  ".webp",    ".swiftdoc", ".html",
+                                     ".ttf", ".mp3", ".css", ".m",       ".svg",      ".xml"};
+    return std::ranges::any_of(kExtensions, [&](const char* extension) { return file.hasExtension(extension); });
+}
+
+/// Finder keeps extended attributes in these when it zips or copies to another file system.
+bool isFinderLitter(const Node& node) {
+    return node.name == "__MACOSX" || node.name.starts_with("._") || node.name == ".DS_Store";
+}
+
+/// A bare executable finds its libraries as a bundle's would, or up to one folder above its own (`../lib`).
+Node* reachOf(Node& file) {
+    Node* reach =
+        file.parent->parent != nullptr && file.parent->parent->parent != nullptr ? file.parent->parent : file.parent;
+    for (Node* folder = file.parent; folder != nullptr; folder = folder->parent)
+        if (hasBundleExtension(*folder) && reach->isUnder(folder))
+            reach = folder;
+    return reach;
+}
+
+class Scanner {
+public:
+    Scanner(FileTree& tree, const XCFrameworkChoice& choice, ProblemLog& log)
+        : tree_(tree), choice_(choice), log_(log) {}
+
+    Scan run(Node& input) {
+        if (input.hasExtension(".dSYM"))
+            log_.add(Problem::Kind::Unreadable, input.path(),
+                     "is a dSYM, which holds no tables; give the binary, and this with --dsym");
+        else
+            visit(input, {.named = true});
+        return std::move(scan_);
+    }
+
+private:
+    struct Place {
+        Node* outermost = nullptr;
+        Node* app = nullptr;
+        const Node* executable = nullptr; ///< Already added, for the innermost bundle.
+        unsigned containers = 0;
+        unsigned depth = 0;
+        bool named = false;
+    };
+
+    void visit(Node& node, Place place) {
+        try {
+            if (++place.depth > limits::kFolderDepth)
+                throw Error(formatted("folders are nested past the limit of {}", limits::kFolderDepth));
+            if (node.kind == Node::Kind::Folder)
+                visitFolder(node, place);
+            else if (node.kind == Node::Kind::File)
+                visitFile(node, place);
+            else if (node.kind == Node::Kind::Symlink)
+                visitSymlink(node);
+        } catch (const Error& error) {
+            log_.add(error, node.path());
+        }
+    }
+
+    static void enterContainer(Place& place) {
+        if (++place.containers > limits::kNestedContainers)
+            throw Error(formatted("containers are nested past the limit of {}", limits::kNestedContainers));
+    }
+
+    void visitFile(Node& file, Place place) {
+        if (&file == place.executable || (!place.named && isResource(file)))
+            return;
+        const std::string head = file.head();
+        // A zip inside a bundle is one of its resources.
+        const bool mayBeContainer =
+            place.outermost == nullptr && (file.hasExtension(".zip") || file.hasExtension(".ipa"));
+        if (isZip(head) && (place.named || mayBeContainer)) {
+            enterContainer(place);
+            visitZip(tree_.mount(file), place);
+        } else if (mayHoldCode(head) || (place.named && !file.inZip())) {
+            scan_.files.push_back({.file = &file,
+                                   .outermost = place.outermost,
+                                   .reach = place.named && !file.inZip() ? reachOf(file) : nullptr,
+                                   .named = place.named,
+                                   .required = place.named});
+        }
+    }
+
+    /// A zip of one thing stands for that thing. Beside an .ipa's Payload lie copies that never run.
+    void visitZip(Node& top, Place place) {
+        if (Node* payload = tree_.resolve(top, "Payload").node;
+            payload != nullptr && payload->kind == Node::Kind::Folder) {
+            visit(*payload, place);
+            return;
+        }
+        std::vector<Node*> entries = tree_.list(top);
+        std::erase_if(entries, [](const Node* entry) { return isFinderLitter(*entry); });
+        visit(entries.size() == 1 ? *entries.front() : top, place);
+    }
+
+    /// What a symlink leads to inside the inputs is scanned where it really is.
+    void visitSymlink(Node& link) {
+
+        if (!isResource(link) && tree_.resolve(*link.parent, link.name).outside)
+            log_.add(Problem::Kind::Warning, link.path(), "is a symlink that leads outside the inputs; not followed");
+    }
+
+    void visitFolder(Node& folder, Place place) {
+        if (folder.hasExtension(".dSYM")) {
+            scan_.dsyms.push_back(&folder);
+            return;
+        }
+        if (folder.hasExtension(".xcframework") && !isWrapper(folder)) {
+            visitXCFramework(folder, place);
+            return;
+        }
+        if ((hasBundleExtension(folder) && !isWrapper(folder)) ||
+            (place.named && !folder.hasExtension(".xcarchive") && declaresExecutable(folder)))
+            enterBundle(folder, place);
+        place.named = false;
+        Node* payload = folder.hasExtension(".xcarchive") ? tree_.resolve(folder, "Products").node : nullptr;
+        for (Node* entry : tree_.list(folder)) {
+            const bool neverRuns = payload != nullptr && entry != payload && entry->name != "dSYMs";
+            if (!isFinderLitter(*entry) && !neverRuns && !isCopyOfExecutable(*entry, place))
+                visit(*entry, place);
+        }
+    }
+
+    /// The top of Foo.app.zip has a bundle's name, but usually only holds the bundle.
+    bool isWrapper(Node& folder) {
+        return folder.parent == nullptr && tree_.resolve(folder, "Info.plist").node == nullptr &&
+               tree_.resolve(folder, "Contents").node == nullptr;
+    }
+
+    /// A versioned framework that was copied or zipped without its symlinks holds its code three times.
+    static bool isCopyOfExecutable(const Node& entry, const Place& place) {
+        const Node* version = place.executable != nullptr ? place.executable->parent : nullptr;
+        if (version == nullptr || version->parent == nullptr || version->parent->name != "Versions" ||
+            entry.kind == Node::Kind::Symlink)
+            return false;
+        return (entry.parent == version->parent && &entry != version) ||
+               (entry.parent == version->parent->parent && entry.name == place.executable->name);
+    }
+
+    bool declaresExecutable(Node& folder) {
+        const auto name = executableName(folder);
+        return name && findExecutable(tree_, folder, *name).node != nullptr;
+    }
+
+    std::optional<std::string> executableName(Node& bundle) {
+        try {
+            return declaredExecutable(tree_, bundle);
+        } catch (const Error& error) {
+            // Every file of code is found without it, so the results stay whole.
+            Problem problem = error.problem();
+            log_.add(Problem::Kind::Warning, problem.file.empty() ? bundle.path() : problem.file, problem.cause);
+            return std::nullopt;
+        }
+    }
+
+    void enterBundle(Node& bundle, Place& place) {
+        enterContainer(place);
+        const auto declared = executableName(bundle);
+        const std::string stem = bundle.name.substr(0, bundle.name.rfind('.'));
+        Resolution found = findExecutable(tree_, bundle, declared.value_or(stem));
+        if (found.node == nullptr && !found.outside)
+            found = findExecutable(tree_, bundle, stem);
+        Node* host = bundle.hasExtension(".xctest") ? place.app : nullptr;
+        if (bundle.hasExtension(".app"))
+            place.app = &bundle;
+        if (found.node == nullptr) {
+            reportNoExecutable(bundle, declared, found.outside);
+            if (place.outermost == nullptr && bundle.hasExtension(".app"))
+                place.outermost = &bundle;
+            return;
+        }
+        if (place.outermost == nullptr)
+            place.outermost = &bundle;
+        place.executable = found.node;
+        if (!found.node->head().starts_with("#!"))
+            scan_.files.push_back({.file = found.node,
+                                   .bundle = &bundle,
+                                   .outermost = place.outermost,
+                                   .hostApp = host,
+                                   .named = place.named,
+                                   .required = true});
+    }
+
+    /// Resource bundles and frameworks that were linked statically rightly have none.
+    void reportNoExecutable(const Node& bundle, const std::optional<std::string>& declared, bool outside) {
+        const bool runs =
+            bundle.hasExtension(".app") || bundle.hasExtension(".appex") || bundle.hasExtension(".xctest");
+        if (outside)
+            log_.add(Problem::Kind::Unreadable, bundle.path(), "its executable lies outside the inputs; not read");
+        else if (runs && declared)
+            log_.add(Problem::Kind::Unreadable, bundle.path(), formatted("its executable, {}, is missing", *declared));
+    }
+
+    void visitXCFramework(Node& folder, Place place) {
+        enterContainer(place);
+        const std::string path = chooseLibrary(tree_, folder, choice_);
+        Node* library = tree_.resolve(folder, path).node;
+        if (library == nullptr || library == &folder || !library->isUnder(&folder))
+            throw Error(formatted("its library {} is missing", path));
+        visit(*library, place);
+        place.named = false;
+        if (Node* dsyms = tree_.resolve(*library->parent, "dSYMs").node;
+            dsyms != nullptr && dsyms->parent == library->parent)
+            visit(*dsyms, place);
+    }
+
+    FileTree& tree_;
+    const XCFrameworkChoice& choice_;
+    ProblemLog& log_;
+    Scan scan_;
+};
+
+} // namespace
+
+Scan scanInput(FileTree& tree, Node& input, const XCFrameworkChoice& choice, ProblemLog& log) {
+    return Scanner(tree, choice, log).run(input);
+}
+
+Scan scanSystemRoot(FileTree& tree, Node& root, ProblemLog& log) {
+    Scan scan;
+    for (std::deque<Node*> pending{&root}; !pending.empty(); pending.pop_front()) {
+        Node& node = *pending.front();
+        try {
+            if (node.kind == Node::Kind::Folder && !node.hasExtension(".dSYM"))
+                std::ranges::copy(tree.list(node), std::back_inserter(pending));
+            else if (node.kind == Node::Kind::Symlink)
+                scan.symlinks.push_back(&node);
+            else if (node.kind == Node::Kind::File && !isResource(node) && mayHoldCode(node.head()))
+                scan.files.push_back({&node});
+        } catch (const Error& error) {
+            log.add(error, node.path());
+        }
+    }
+    return scan;
+}
+
+} // namespace catscan

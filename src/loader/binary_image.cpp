@@ -1,0 +1,181 @@
+#include "loader/binary_image.h"
+
+#include "code/associations.h"
+#include "code/swizzling.h"
+#include "input/slices.h"
+#include "origin/origins.h"
+#include "support/format.h"
+
+namespace catscan {
+namespace {
+
+/// Puts the readers of one slice behind the Image interface, and keeps their errors from escaping it.
+class BinaryImage final : public Image {
+public:
+    BinaryImage(const FileContents& file, Bytes bytes, ImageIdentity identity, std::shared_ptr<DebugFiles> debugFiles)
+        : owner_(file.owner), log_(identity.path, identity.arch), slice_(bytes), tables_(slice_, log_),
+          lists_(slice_, log_), origins_(slice_.commands, describe(std::move(identity)), std::move(debugFiles)),
+          code_(slice_), associations_(code_), swizzles_(code_, tables_, lists_) {
+        if (info_.encrypted)
+            log_.add(
+                Problem::Kind::Unreadable, {},
+                "is encrypted (FairPlay), which hides its names and code, and catscan does not decrypt. Use the build "
+                "from before the App Store, such as the .xcarchive");
+        if (origins_.linkMap() != nullptr)
+            checkLinkMap();
+    }
+
+    std::size_t classCount() const override { return tables_.classes.size(); }
+    const Class& classAt(std::size_t index) const override { return tables_.classes.at(index); }
+    std::string_view className(std::size_t index) const override { return classAt(index).className; }
+    std::span<const Category> categories() const override { return tables_.categories; }
+    std::span<const std::uint32_t> nonLazyClasses() const override { return tables_.nonLazyClasses; }
+    std::span<const std::uint32_t> nonLazyCategories() const override { return tables_.nonLazyCategories; }
+
+    std::vector<Initializer> initializers() const override {
+        std::vector<Initializer> found;
+        log_.attempt([&] {
+            for (const std::uint64_t address : slice_.initializers())
+                found.push_back({address, origins_.functionName(address)});
+        });
+        return found;
+    }
+
+    MethodList methods(const Implementation& owner, Side side) const override {
+        MethodList list = lists_.methods(owner.methods[side]);
+        list.complete &= owner.complete || owner.methods[side];
+        if (!list.entries.empty())
+            origins_.annotate(owner, side, list);
+        return list;
+    }
+    bool mayImplement(const Implementation& owner, Side side, std::string_view selector) const override {
+        const MethodList list = lists_.methods(owner.methods[side]);
+        return !list.complete || std::ranges::count(list.entries, selector, &Method::selector) != 0;
+    }
+    List<Property> properties(ListRef list) const override { return lists_.properties(list); }
+    List<std::string_view> protocols(ListRef list) const override { return lists_.protocols(list); }
+    List<Ivar> ivars(ListRef list) const override { return lists_.ivars(list); }
+    List<std::string_view> protocolProperties(ListRef list) const override { return lists_.protocolProperties(list); }
+
+    std::optional<ClassRef> findExport(std::string_view symbol) const override {
+        std::optional<ClassRef> found;
+        const bool read = log_.attempt([&] {
+            if (const auto exported = slice_.exports.find(symbol))
+                found = tables_.classFor(symbol, *exported);
+        });
+        return read ? found : ClassRef{.kind = ClassRef::Kind::Unknown};
+    }
+
+    std::vector<ClassExport> classExports() const override {
+        std::vector<ClassExport> found;
+        log_.attempt([&] {
+            slice_.exports.forEach([&](std::string_view symbol, const Export& exported) {
+                if (isClassSymbol(symbol))
+                    found.push_back({std::string(symbol), tables_.classFor(symbol, exported)});
+            });
+        });
+        return found;
+    }
+
+    std::vector<std::string_view> searchedImports() const override {
+        std::vector<std::string_view> symbols;
+        for (const Import& import : slice_.pointers->imports)
+            if (import.ordinal == kFlatOrdinal || import.ordinal == kWeakDefinitionOrdinal)
+                symbols.push_back(import.symbol);
+        return symbols;
+    }
+
+    // A system index holds no code or debug information, and must give the same answers as its folder.
+    Source sourceOf(const Implementation& owner, const Method& method) const override {
+        return info_.isSystem ? Source() : origins_.sourceOf(owner, method);
+    }
+
+    bool usesAssociatedObjects() const override {
+        bool imported = false;
+        log_.attempt([&] { imported = !info_.isSystem && associations_.isImported(); });
+        return imported;
+    }
+
+    std::vector<AssociationCall> associationCalls(const Method& method) const override {
+        std::vector<AssociationCall> calls;
+        if (codeIsDamaged_ || (!info_.isSystem && !log_.attempt([&] { calls = associations_.callsIn(method.imp); }))) {
+            codeIsDamaged_ = true;
+            calls.emplace_back();
+        }
+        return calls;
+    }
+
+    Swizzling swizzling(std::uint64_t address, const Implementation* owner) const override {
+        Swizzling found{Swizzling::Verdict::Unknown};
+        if (!info_.isSystem && !codeIsDamaged_ && !log_.attempt([&] { found = swizzles_.follow(address, owner); }))
+            codeIsDamaged_ = true;
+        return found;
+    }
+
+    std::vector<Problem> problems() const override { return log_.problems(); }
+
+private:
+    const ImageInfo& describe(ImageIdentity identity) {
+        info_ = slice_.commands.info;
+        info_.name = std::move(identity.name);
+        info_.path = std::move(identity.path);
+        info_.arch = std::move(identity.arch);
+        info_.isSystem = identity.isSystem;
+        info_.hasObjC =
+            tables_.hasImageInfo || (slice_.commands.isObject() && (classCount() > 0 || !tables_.categories.empty()));
+        info_.hasClassProperties = tables_.hasClassProperties;
+        return info_;
+    }
+
+    /// A map has no UUID, so the only sign that it is from another build is that its rows disagree with the image.
+    void checkLinkMap() {
+        std::size_t total = 0;
+        std::size_t stale = 0;
+        const auto check = [&](const Implementation& owner) {
+            for (const Side side : kSides) {
+                const MethodList list = lists_.methods(owner.methods[side]);
+                total += list.entries.size();
+                stale += origins_.countStale(owner, side, list);
+            }
+        };
+        std::ranges::for_each(tables_.classes, check);
+        std::ranges::for_each(tables_.categories, check);
+        if (stale > 0)
+            log_.add(
+                Problem::Kind::Warning, origins_.linkMap()->path(),
+                formatted(
+                    "this link map is stale: it disagrees with {} on {} of {}; only rows that agree in address and "
+                    "selector were used",
+                    info_.name, stale, counted(total, "method")));
+    }
+
+    std::shared_ptr<const void> owner_;
+    mutable ProblemLog log_;
+    Slice slice_;
+    Tables tables_;
+    ListReader lists_;
+    Origins origins_;
+    CodeMap code_;
+    Associations associations_;
+    SwizzleFinder swizzles_;
+    /// A damaged table of stubs or functions would otherwise be read again for every method.
+    mutable std::atomic<bool> codeIsDamaged_ = false;
+};
+
+} // namespace
+
+ImagePtr readImage(const FileContents& file, Bytes slice, ImageIdentity identity,
+                   std::shared_ptr<DebugFiles> debugFiles) {
+    requireImage(slice);
+    return std::make_shared<BinaryImage>(file, slice, std::move(identity), std::move(debugFiles));
+}
+
+std::string_view Image::libraryOf(const ClassRef& cls) const {
+    if (cls.kind == ClassRef::Kind::Listed || cls.kind == ClassRef::Kind::Unlisted)
+        return info_.name;
+    if (cls.kind == ClassRef::Kind::Imported && cls.ordinal > 0 && cls.ordinal <= std::ssize(info_.libraries))
+        return leafName(info_.libraries[static_cast<std::size_t>(cls.ordinal) - 1].installName);
+    return {};
+}
+
+} // namespace catscan

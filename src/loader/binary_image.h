@@ -1,0 +1,20 @@
+#pragma once
+
+#include "origin/debug_files.h"
+
+namespace catscan {
+
+using ImagePtr = std::shared_ptr<const Image>;
+
+struct ImageIdentity {
+    std::string name;
+    std::string path;
+    std::string arch;
+    bool isSystem = false;
+};
+
+/// Reads the image in `slice`, which lies in `file`. Throws if none of it can be read. `debugFiles` can be null.
+ImagePtr readImage(const FileContents& file, Bytes slice, ImageIdentity identity,
+                   std::shared_ptr<DebugFiles> debugFiles);
+
+} // namespace catscan

@@ -1,0 +1,314 @@
+#include "loader/index_reader.h"
+
+#include "loader/image_store.h"
+#include "loader/index_format.h"
+#include "support/format.h"
+#include "support/limits.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <unordered_map>
+
+namespace catscan {
+namespace {
+
+constexpr Field kIndex{"system index"};
+
+struct IndexFile {
+    FileContents contents;
+    std::string path;
+
+    template <typename T>
+    [[nodiscard]] Bytes bytesOf(index::Array<T> array) const {
+        return contents.bytes.slice(array.offset, sizeof(T) * std::uint64_t{array.count}, kIndex);
+    }
+
+    template <typename T>
+    [[nodiscard]] T at(index::Array<T> array, std::uint64_t position) const {
+        return bytesOf(array).template read<T>(sizeof(T) * position, kIndex);
+    }
+
+    [[nodiscard]] std::string_view text(index::Text array) const {
+        if (array.count > limits::kIndexedTextBytes)
+            fail(kIndex, array.offset, "has a string that is too long");
+        return bytesOf(array).view();
+    }
+
+    template <typename T, typename Convert>
+    auto convertAll(index::Array<T> array, Convert convert) const {
+        std::vector<decltype(convert(T()))> converted;
+        converted.reserve(bytesOf(array).size() / sizeof(T));
+        for (std::uint32_t position = 0; position < array.count; ++position)
+            converted.push_back(convert(at(array, position)));
+        return converted;
+    }
+
+    /// Searches an array that is sorted by one of its strings.
+    template <typename T>
+    std::optional<T> find(index::Array<T> array, index::Text T::* key, std::string_view wanted) const {
+        const auto positions = std::views::iota(0U, array.count);
+        const auto found = std::ranges::lower_bound(
+            positions, wanted, {}, [&](std::uint32_t position) { return text(at(array, position).*key); });
+        return found != positions.end() && text(at(array, *found).*key) == wanted ? std::optional(at(array, *found))
+                                                                                  : std::nullopt;
+    }
+};
+
+class IndexedImage final : public Image {
+public:
+    IndexedImage(std::shared_ptr<const IndexFile> file, const index::Image& record)
+        : file_(std::move(file)), record_(record), log_(file_->path, {}),
+          listBudget_(64 * static_cast<std::int64_t>(file_->contents.bytes.size())) {
+        info_.path = text(record.path);
+        info_.name = leafName(info_.path);
+        info_.arch = text(record.arch);
+        info_.installName = text(record.installName);
+        info_.kind = (record.flags & index::kBundle) != 0 ? ImageKind::Bundle : ImageKind::Dylib;
+        info_.target = {enumerator(record.platform, Platform::MacCatalyst),
+                        (record.flags & index::kSimulator) != 0,
+                        {record.minimumVersion}};
+        info_.hasObjC = (record.flags & index::kHasObjC) != 0;
+        info_.interposes = (record.flags & index::kInterposes) != 0;
+        info_.isSystem = true;
+        info_.rpaths = file_->convertAll(record.rpaths, [&](index::Text rpath) { return text(rpath); });
+        info_.libraries = file_->convertAll(record.libraries, [&](const index::Library& library) {
+            return Library{text(library.installName), (library.flags & index::kWeak) != 0,
+                           (library.flags & index::kReexport) != 0, (library.flags & index::kUpward) != 0,
+                           (library.flags & index::kDelayInit) != 0};
+        });
+        classNames_ = file_->bytesOf(record.classNames);
+        categories_ = file_->convertAll(record.categories, [&](const index::Implementation& stored) {
+            Category category{implementationOf(stored), classRefOf(stored.reference),
+                              (stored.flags & index::kInCatlist2) != 0, (stored.flags & index::kNonLazy) != 0};
+            category.className = category.cls.name;
+            if (!category.isCategory())
+                fail(kIndex, record.categories.offset, "has a category with no name");
+            return category;
+        });
+        nonLazyClasses_ = readIndexes(record.nonLazyClasses, classCount());
+        nonLazyCategories_ = readIndexes(record.nonLazyCategories, categories_.size());
+        for (std::uint32_t position = 0; position < record.problems.count; ++position)
+            log_.add(Problem::Kind::Unreadable, file_->path,
+                     formatted("when it was indexed, {}", text(file_->at(record.problems, position))));
+    }
+
+    std::size_t classCount() const override { return record_.classNames.count; }
+
+    std::string_view className(std::size_t position) const override {
+        std::string_view name = kUnreadable;
+        log_.attempt([&] { name = text(classNames_.read<index::Text>(position * sizeof(index::Text), kIndex)); });
+        return name;
+    }
+
+    const Class& classAt(std::size_t position) const override {
+        const std::scoped_lock lock(mutex_);
+        const auto [place, isNew] = classes_.try_emplace(position);
+        Class& cls = place->second;
+        if (!isNew)
+            return cls;
+        cls.superclass = {.name = kUnreadable, .kind = ClassRef::Kind::Unknown};
+        cls.complete = false;
+        log_.attempt([&] {
+            const auto stored = file_->at(record_.classes, position);
+            cls = {implementationOf(stored), classRefOf(stored.reference)};
+            cls.metaclassProtocols = listAt(stored.metaclassProtocols);
+            cls.isSwift = (stored.flags & index::kSwift) != 0;
+            cls.isSwiftStable = (stored.flags & index::kSwiftStable) != 0;
+        });
+        cls.className = className(position);
+        cls.categoryName = {};
+        return cls;
+    }
+
+    std::span<const Category> categories() const override { return categories_; }
+    std::span<const std::uint32_t> nonLazyClasses() const override { return nonLazyClasses_; }
+    std::span<const std::uint32_t> nonLazyCategories() const override { return nonLazyCategories_; }
+
+    std::vector<Initializer> initializers() const override {
+        std::vector<Initializer> found;
+        log_.attempt([&] {
+            found = file_->convertAll(record_.initializers,
+                                      [&](index::Text name) { return Initializer{0, std::string(text(name))}; });
+        });
+        return found;
+    }
+
+    MethodList methods(const Implementation& owner, Side side) const override {
+        MethodList list;
+        list.merged = readList<index::Method>(owner.methods[side], list, [&](const index::Method& method) {
+            return Method{text(method.selector),
+                          text(method.types),
+                          0,
+                          text(method.category),
+                          enumerator(method.origin, Origin::Unknown),
+                          method.confirmed != 0};
+        });
+        list.complete &= owner.complete || owner.methods[side];
+        return list;
+    }
+
+    List<Property> properties(ListRef ref) const override {
+        List<Property> list;
+        readList<index::Property>(ref, list, [&](const index::Property& property) {
+            return Property{text(property.name), text(property.attributes)};
+        });
+        return list;
+    }
+
+    List<std::string_view> protocols(ListRef ref) const override {
+        List<std::string_view> list;
+        readList<index::Text>(ref, list, [&](index::Text name) { return text(name); });
+        return list;
+    }
+
+    std::optional<ClassRef> findExport(std::string_view symbol) const override {
+        std::optional<ClassRef> found = ClassRef{.kind = ClassRef::Kind::Unknown};
+        log_.attempt([&] {
+            const auto exported = file_->find(record_.exports, &index::Export::symbol, symbol);
+            found = exported ? std::optional(classRefOf(exported->target)) : std::nullopt;
+        });
+        return found;
+    }
+
+    Swizzling swizzling(std::uint64_t /*address*/, const Implementation* /*owner*/) const override {
+        return {Swizzling::Verdict::Unknown};
+    }
+    std::vector<Problem> problems() const override { return log_.problems(); }
+
+private:
+    std::string_view text(index::Text array) const { return file_->text(array); }
+    static ListRef listAt(std::uint32_t offset) { return offset == 0 ? ListRef() : ListRef{offset}; }
+
+    template <typename Enum>
+    static Enum enumerator(std::uint32_t value, Enum last) {
+        if (value > static_cast<std::uint32_t>(last))
+            throw Error("the system index is damaged: it has a value that no catscan writes");
+        return static_cast<Enum>(value);
+    }
+
+    std::vector<std::uint32_t> readIndexes(index::Array<std::uint32_t> array, std::size_t limit) const {
+        return file_->convertAll(array, [&](std::uint32_t position) {
+            if (position >= limit)
+                fail(kIndex, array.offset, "names a class or category that it does not hold");
+            return position;
+        });
+    }
+
+    ClassRef classRefOf(const index::ClassRef& stored) const {
+        const ClassRef ref{text(stored.name),
+                           text(stored.symbol),
+                           stored.target,
+                           stored.ordinal,
+                           enumerator(stored.kind, ClassRef::Kind::Unknown),
+                           stored.weak != 0};
+        if (ref.kind == ClassRef::Kind::Listed && ref.target >= classCount())
+            throw Error("the system index is damaged: it refers to a class that it does not hold");
+        return ref;
+    }
+
+    Implementation implementationOf(const index::Implementation& stored) const {
+        return {.categoryName = text(stored.categoryName),
+                .methods = {{listAt(stored.methods[0]), listAt(stored.methods[1])}},
+                .properties = {{listAt(stored.properties[0]), listAt(stored.properties[1])}},
+                .protocols = listAt(stored.protocols),
+                .complete = (stored.flags & index::kDamaged) == 0};
+    }
+
+    /// Returns whether the list is merged.
+    template <typename Stored, typename T, typename Convert>
+    bool readList(ListRef ref, List<T>& list, Convert convert) const {
+        index::List header{};
+        const auto read = [&] {
+            header = file_->contents.bytes.read<index::List>(ref.address, kIndex);
+            if ((listBudget_ -= static_cast<std::int64_t>(sizeof(Stored)) *
+                                std::max<std::int64_t>(header.count - std::int64_t{256}, 0)) < 0)
+                throw Error("the system index is damaged: its lists add up to more entries than it has bytes to hold");
+            list.entries = file_->convertAll(index::Array<Stored>{header.offset, header.count}, convert);
+        };
+        list.complete = (!ref || log_.attempt(read)) && (header.flags & index::kIncomplete) == 0;
+        return (header.flags & index::kMerged) != 0;
+    }
+
+    std::shared_ptr<const IndexFile> file_;
+    index::Image record_;
+    mutable ProblemLog log_;
+    mutable std::atomic<std::int64_t> listBudget_;
+    Bytes classNames_;
+    std::vector<Category> categories_;
+    std::vector<std::uint32_t> nonLazyClasses_;
+    std::vector<std::uint32_t> nonLazyCategories_;
+    mutable std::mutex mutex_;
+    mutable std::unordered_map<std::size_t, Class> classes_;
+};
+
+class SystemIndex final : public SystemRoot {
+public:
+    SystemIndex(std::shared_ptr<const IndexFile> file, const index::Header& header)
+        : file_(std::move(file)), paths_(header.paths) {}
+
+    ImagePtr find(const std::string& path, std::string_view arch) override {
+        try {
+            const index::Array<index::Image> slices =
+                slicesAt(foldedName(std::filesystem::path(path).lexically_normal().native()));
+            for (const bool exact : {true, false})
+                for (std::uint32_t position = 0; position < slices.count; ++position) {
+                    const index::Image record = file_->at(slices, position);
+                    if (exact ? file_->text(record.arch) != arch : !isSameFamily(file_->text(record.arch), arch))
+                        continue;
+                    ImagePtr& image = images_[slices.offset + position * sizeof record];
+                    return image ? image : image = std::make_shared<IndexedImage>(file_, record);
+                }
+            return nullptr;
+        } catch (const Error& error) {
+            Problem problem = error.problem();
+            problem.file = file_->path;
+            throw Error(std::move(problem));
+        }
+    }
+
+    [[nodiscard]] std::vector<const Image*> images() const override {
+        std::vector<const Image*> all;
+        for (const auto& [offset, image] : images_)
+            if (image)
+                all.push_back(image.get());
+        return all;
+    }
+
+private:
+    /// Replaces the longest part of the path that is a symlink, until it names a library.
+    index::Array<index::Image> slicesAt(std::string path) const {
+        for (unsigned hops = 0; hops < limits::kSymlinkHops; ++hops) {
+            std::optional<index::Path> found;
+            std::size_t length = path.size();
+            while (length != 0 && length != std::string::npos &&
+                   !(found = file_->find(paths_, &index::Path::foldedPath, path.substr(0, length))))
+                length = path.rfind('/', length - 1);
+            if (!found || found->images.count != 0)
+                return found && length == path.size() ? found->images : index::Array<index::Image>();
+            path.replace(0, length, file_->text(found->symlinkTarget));
+        }
+        return {};
+    }
+
+    std::shared_ptr<const IndexFile> file_;
+    index::Array<index::Path> paths_;
+    std::map<std::uint64_t, ImagePtr> images_;
+};
+
+} // namespace
+
+std::unique_ptr<SystemRoot> openIndex(FileContents contents, const std::string& path) {
+    if (!contents.bytes.view().starts_with(index::kMagic) || contents.bytes.size() < sizeof(index::Header))
+        throw Error(path, "is neither a folder nor a system index; make one with `catscan index`");
+    const auto header = contents.bytes.read<index::Header>(0, kIndex);
+    if (header.version != index::kVersion)
+        throw Error(path,
+                    formatted("is a system index of version {}, and this catscan reads version {}; upgrade catscan",
+                              header.version, index::kVersion));
+    if (header.fileSize != contents.bytes.size())
+        throw Error(path, formatted("the system index is damaged: it has {} bytes and was written with {}",
+                                    contents.bytes.size(), header.fileSize));
+    return std::make_unique<SystemIndex>(std::make_shared<IndexFile>(IndexFile{std::move(contents), path}), header);
+}
+
+} // namespace catscan

@@ -1,0 +1,217 @@
+#include "input/scanner.h"
+#include "loader/image_store.h"
+#include "loader/index_format.h"
+#include "support/format.h"
+#include "support/limits.h"
+
+#include <catscan/system_index.h>
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/Support/xxhash.h>
+
+#include <algorithm>
+
+namespace catscan {
+namespace {
+
+template <typename Flag>
+unsigned flagIf(bool condition, Flag flag) {
+    return condition ? static_cast<unsigned>(flag) : 0U;
+}
+
+class IndexWriter {
+public:
+    IndexWriter() : bytes_(sizeof(index::Header), '\0') {}
+
+    void addLibrary(const std::string& path, const std::vector<ImagePtr>& slices) {
+        paths_.emplace(foldedName(path),
+                       index::Path{.images = addAll(slices, [&](const ImagePtr& image) { return recordOf(*image); })});
+    }
+
+    void addSymlink(const std::string& path, const std::string& target) {
+        paths_.emplace(foldedName(path), index::Path{.symlinkTarget = text(foldedName(target))});
+    }
+
+    std::string finish() {
+        index::Header header{.version = index::kVersion};
+        index::kMagic.copy(header.magic.data(), header.magic.size());
+        header.paths = addAll(paths_, [&](const auto& entry) {
+            return index::Path{text(entry.first), entry.second.symlinkTarget, entry.second.images};
+        });
+        header.fileSize = append(nullptr, 0);
+        std::memcpy(bytes_.data(), &header, sizeof header);
+        return std::move(bytes_);
+    }
+
+private:
+    std::uint32_t append(const void* data, std::size_t size) {
+        const std::size_t offset = bytes_.size();
+        if (offset + size > UINT32_MAX)
+            throw Error("the index would be over the limit of 4 GiB; index one --arch at a time");
+        if (size != 0)
+            bytes_.append(static_cast<const char*>(data), size);
+        return static_cast<std::uint32_t>(offset);
+    }
+
+    /// Each string is stored once. The map holds hashes, so that images can be closed as they are done.
+    index::Text text(std::string_view string) {
+        string = string.substr(0, limits::kIndexedTextBytes);
+        if (string.empty())
+            return {};
+        index::Text& stored = strings_[llvm::xxh3_64bits(llvm::StringRef(string)) >> 1];
+        if (std::string_view(bytes_).substr(stored.offset, stored.count) != string)
+            stored = {append(string.data(), string.size()), static_cast<std::uint32_t>(string.size())};
+        return stored;
+    }
+
+    template <typename Range, typename Convert>
+    auto addAll(const Range& values, Convert convert) -> index::Array<decltype(convert(*values.begin()))> {
+        using Stored = decltype(convert(*values.begin()));
+        static_assert(std::has_unique_object_representations_v<Stored>,
+                      "padding would make the file differ between runs");
+        std::vector<Stored> records;
+        records.reserve(values.size());
+        for (const auto& value : values)
+            records.push_back(convert(value));
+        return {append(records.data(), records.size() * sizeof(Stored)), static_cast<std::uint32_t>(records.size())};
+    }
+
+    template <typename T, typename Convert>
+    std::uint32_t addList(ListRef ref, const List<T>& list, bool merged, Convert convert) {
+        if (!ref)
+            return 0;
+        const auto entries = addAll(list.entries, convert);
+        const index::List header{entries.offset, entries.count,
+                                 flagIf(!list.complete, index::kIncomplete) | flagIf(merged, index::kMerged)};
+        return append(&header, sizeof header);
+    }
+
+    std::uint32_t addProtocols(const Image& image, ListRef ref) {
+        return addList(ref, image.protocols(ref), false, [&](std::string_view name) { return text(name); });
+    }
+
+    index::ClassRef recordOf(const ClassRef& ref) {
+        return {text(ref.name), text(ref.symbol), ref.target, ref.ordinal, static_cast<std::uint16_t>(ref.kind),
+                ref.weak};
+    }
+
+    index::Implementation recordOf(const Image& image, const Implementation& owner, const ClassRef& reference,
+                                   unsigned flags) {
+        index::Implementation record{.categoryName = text(owner.categoryName),
+                                     .reference = recordOf(reference),
+                                     .protocols = addProtocols(image, owner.protocols),
+                                     .flags = flags | flagIf(!owner.complete, index::kDamaged)};
+        for (const Side side : kSides) {
+            const MethodList methods = image.methods(owner, side);
+            record.methods[static_cast<std::size_t>(side)] =
+                addList(owner.methods[side], methods, methods.merged, [&](const Method& method) {
+                    return index::Method{text(method.selector), text(method.types), text(method.category),
+                                         static_cast<std::uint16_t>(method.origin), method.confirmed};
+                });
+            record.properties[static_cast<std::size_t>(side)] = addList(
+                owner.properties[side], image.properties(owner.properties[side]), false, [&](const Property& property) {
+                    return index::Property{text(property.name), text(property.attributes)};
+                });
+        }
+        return record;
+    }
+
+    index::Image recordOf(const Image& image) {
+        const ImageInfo& info = image.info();
+        const auto positions = std::views::iota(std::size_t{0}, image.classCount());
+        const auto textOf = [&](std::string_view string) { return text(string); };
+        std::vector<ClassExport> exports = image.classExports();
+        std::ranges::sort(exports, {}, &ClassExport::symbol);
+
+        index::Image record{text(info.path),
+                            text(info.arch),
+                            text(info.installName),
+                            static_cast<std::uint32_t>(info.target.platform),
+                            info.target.minimum.packed,
+                            flagIf(info.hasObjC, index::kHasObjC) | flagIf(info.interposes, index::kInterposes) |
+                                flagIf(info.target.simulator, index::kSimulator) |
+                                flagIf(info.kind == ImageKind::Bundle, index::kBundle)};
+        record.libraries = addAll(info.libraries, [&](const Library& library) {
+            return index::Library{text(library.installName), flagIf(library.weak, index::kWeak) |
+                                                                 flagIf(library.reexport, index::kReexport) |
+                                                                 flagIf(library.upward, index::kUpward) |
+                                                                 flagIf(library.delayInit, index::kDelayInit)};
+        });
+        record.rpaths = addAll(info.rpaths, textOf);
+        record.classNames = addAll(positions, [&](std::size_t position) { return text(image.className(position)); });
+        record.exports = addAll(exports, [&](const ClassExport& exported) {
+            return index::Export{text(exported.symbol), recordOf(exported.target)};
+        });
+        record.classes = addAll(positions, [&](std::size_t position) {
+            const Class& cls = image.classAt(position);
+            index::Implementation stored =
+                recordOf(image, cls, cls.superclass,
+                         flagIf(cls.isSwift, index::kSwift) | flagIf(cls.isSwiftStable, index::kSwiftStable));
+            stored.metaclassProtocols = addProtocols(image, cls.metaclassProtocols);
+            return stored;
+        });
+        record.categories = addAll(image.categories(), [&](const Category& category) {
+            return recordOf(image, category, category.cls,
+                            flagIf(category.inCatlist2, index::kInCatlist2) |
+                                flagIf(category.nonLazy, index::kNonLazy));
+        });
+        record.nonLazyClasses = addAll(image.nonLazyClasses(), [](std::uint32_t position) { return position; });
+        record.nonLazyCategories = addAll(image.nonLazyCategories(), [](std::uint32_t position) { return position; });
+        record.initializers =
+            addAll(image.initializers(), [&](const Initializer& initializer) { return text(initializer.name); });
+        std::vector<Problem> problems = image.problems();
+        std::erase_if(problems, [](const Problem& problem) { return problem.kind != Problem::Kind::Unreadable; });
+        record.problems = addAll(problems, [&](const Problem& problem) { return text(problem.message()); });
+        return record;
+    }
+
+    std::string bytes_;
+    llvm::DenseMap<std::uint64_t, index::Text> strings_;
+    std::map<std::string, index::Path> paths_;
+};
+
+} // namespace
+
+SystemIndexFile indexSystem(const std::string& rootPath, std::string_view arch,
+                            const std::function<void(std::string_view)>& progress) {
+    const auto log = std::make_shared<ProblemLog>();
+    FileTree tree;
+    Node& root = tree.grant(rootPath);
+    if (root.kind != Node::Kind::Folder)
+        throw Error(rootPath, "is not a folder; `index` takes a system root, such as a simulator's RuntimeRoot");
+    tree.changeRoot(root);
+    const Scan scan = scanSystemRoot(tree, root, *log);
+
+    SystemIndexFile result;
+    IndexWriter writer;
+    for (const FoundFile& found : scan.files) {
+        if (progress)
+            progress(formatted("indexing {} ({} of {})", found.file->name, &found - scan.files.data() + 1,
+                               scan.files.size()));
+        ImageStore store(log, nullptr, &root); // One for each file, so that each is unmapped when it is done.
+        std::vector<ImagePtr> slices;
+        for (const SliceBytes& slice : store.slices(*found.file, false))
+            if ((slice.damage || isLibrary(slice)) && (arch.empty() || isSameFamily(slice.arch, arch)))
+                std::ranges::copy(store.images(*found.file, slice), std::back_inserter(slices));
+        if (!slices.empty())
+            writer.addLibrary(pathUnder(root, *found.file), slices);
+        for (const ImagePtr& image : slices) {
+            ++result.images;
+            result.classes += image->classCount();
+            result.categories += image->categories().size();
+            for (const Problem& problem : image->problems())
+                log->add(problem);
+        }
+    }
+    for (Node* link : scan.symlinks)
+        if (const Node* target = tree.resolve(*link->parent, link->name).node)
+            writer.addSymlink(pathUnder(root, *link), pathUnder(root, *target));
+    result.problems = log->problems();
+    if (result.images == 0 && result.problems.empty())
+        throw Error(rootPath,
+                    "holds no Mach-O library to index; an SDK has only stubs, so use a simulator's RuntimeRoot");
+    result.bytes = writer.finish();
+    return result;
+}
+
+} // namespace catscan

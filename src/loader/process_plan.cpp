@@ -1,0 +1,169 @@
+#include "loader/catalog.h"
+#include "support/format.h"
+
+#include <llvm/BinaryFormat/MachO.h>
+
+#include <algorithm>
+
+namespace catscan {
+namespace {
+
+class Planner {
+public:
+    explicit Planner(Catalog& catalog) : catalog_(catalog), sources_(catalog.sources()) {}
+
+    std::vector<ImageGraph> run() {
+        indexInstallNames();
+        addExecutables();
+        addNamedLibraries();
+        addLooseLibraries();
+
+        std::vector<ImageGraph> graphs;
+        std::ranges::stable_sort(plans_, {}, &Plan::root);
+        for (Plan& plan : plans_) {
+            graphs.push_back(plan.builder->finish());
+            if (plan.root->outermost != nullptr || plan.members.size() > 1)
+                addNeverLoaded(plan, graphs.back());
+        }
+        return graphs;
+    }
+
+private:
+    struct Plan {
+        const FoundFile* root;
+        std::vector<const FoundFile*> members;
+        std::string arch;
+        std::unique_ptr<GraphBuilder> builder;
+    };
+
+    bool isExecutable(const FoundFile& found) {
+        const auto slices = catalog_.chosenSlices(found);
+        return !slices.empty() && slices.front()->fileType == llvm::MachO::MH_EXECUTE;
+    }
+
+    /// Whether some process has it: one of this architecture, if every architecture is being replayed.
+    [[nodiscard]] bool isLoaded(const FoundFile& found, std::string_view arch, const Plan* except = nullptr) const {
+        return std::ranges::any_of(plans_, [&](const Plan& plan) {
+            return &plan != except && plan.builder && plan.builder->files().contains(found.file) &&
+                   (arch.empty() || plan.arch == arch || catalog_.options().arch.empty());
+        });
+    }
+
+    void indexInstallNames() {
+        for (const FoundFile& found : catalog_.files())
+            for (const SliceBytes* slice : catalog_.chosenSlices(found) | std::views::take(1))
+                if (slice->fileType == llvm::MachO::MH_DYLIB)
+                    for (const ImagePtr& image : sources_.store.images(*found.file, *slice))
+                        sources_.byInstallName.emplace(image->info().installName, &found);
+    }
+
+    template <typename Start>
+    void addPlan(std::vector<const FoundFile*> members, const std::string& arch, bool takesDlopen, Start start) {
+        const FoundFile* root = members.front();
+        try {
+            auto builder = std::make_unique<GraphBuilder>(sources_, arch);
+            start(*builder);
+            for (const FoundFile& found : catalog_.files())
+                if (found.hostApp != nullptr && found.hostApp == root->bundle)
+                    builder->dlopen(found);
+            if (takesDlopen)
+                for (const FoundFile& found : catalog_.opened())
+                    builder->dlopen(found);
+            plans_.push_back({root, std::move(members), arch, std::move(builder)});
+        } catch (const Error& error) {
+            sources_.log.add(error, root->file->path(), arch);
+        }
+    }
+
+    void addExecutables() {
+        for (const FoundFile& found : catalog_.files())
+            for (const SliceBytes* slice : catalog_.chosenSlices(found))
+                if (slice->fileType == llvm::MachO::MH_EXECUTE)
+                    for (const ImagePtr& image : sources_.store.images(*found.file, *slice))
+                        addPlan({&found}, slice->arch, !found.isEmbedded(),
+                                [&](GraphBuilder& builder) { builder.startExecutable(found, image); });
+    }
+
+    void addPrediction(const std::vector<const FoundFile*>& members, const std::string& arch) {
+        const bool anyReadable = std::ranges::any_of(members, [&](const FoundFile* found) {
+            const SliceBytes* slice = sources_.store.sliceFor(*found->file, arch);
+            return slice != nullptr && !sources_.store.images(*found->file, *slice).empty();
+        });
+        const bool noExecutable =
+            std::ranges::none_of(plans_, [&](const Plan& plan) { return isExecutable(*plan.root); });
+        if (anyReadable)
+            addPlan(members, arch, noExecutable && members.front()->named,
+                    [&](GraphBuilder& builder) { builder.startPrediction(members); });
+    }
+
+    /// Libraries named together are linked together, in each architecture that any has, or the one that most have.
+    void addNamedLibraries() {
+        std::vector<const FoundFile*> members;
+        std::map<std::pair<std::size_t, std::string>, std::vector<const FoundFile*>> byArch;
+        for (const FoundFile& found : catalog_.files())
+            if (found.named && !catalog_.chosenSlices(found).empty() && !isExecutable(found) && !isLoaded(found, {})) {
+                members.push_back(&found);
+                for (const SliceBytes& slice : sources_.store.slices(*found.file, true))
+                    byArch[{archRank(slice.arch), slice.arch}].push_back(&found);
+            }
+        const std::string& wanted = catalog_.options().arch;
+        const auto commonest =
+            std::ranges::max_element(byArch, {}, [](const auto& entry) { return entry.second.size(); });
+        for (const auto& [arch, having] : byArch) {
+            if (wanted.empty() ? arch != commonest->first : wanted != "all" && wanted != arch.second)
+                continue;
+            addPrediction(members, arch.second);
+            for (const FoundFile* member : members)
+                if (sources_.store.sliceFor(*member->file, arch.second) == nullptr)
+                    sources_.log.add(wanted.empty() ? Problem::Kind::Unreadable : Problem::Kind::Warning,
+                                     member->file->path(),
+                                     formatted("has no {} slice, so it is left out of that link", arch.second));
+        }
+    }
+
+    /// In a plain folder, each library that nothing else loads is a process of its own.
+    void addLooseLibraries() {
+        const std::size_t first = plans_.size();
+        for (const FoundFile& found : catalog_.files())
+            if (!found.named && !isExecutable(found) && (!found.isEmbedded() || !hasReadableHost(found)))
+                for (const SliceBytes* slice : catalog_.chosenSlices(found))
+                    if (!isLoaded(found, slice->arch))
+                        addPrediction({&found}, slice->arch);
+        for (std::size_t index = first; index < plans_.size(); ++index)
+            if (isLoaded(*plans_[index].root, plans_[index].arch, &plans_[index]))
+                plans_[index].builder.reset();
+        std::erase_if(plans_, [](const Plan& plan) { return !plan.builder; });
+    }
+
+    /// What is embedded in a bundle whose own executable is damaged must still be analysed.
+    bool hasReadableHost(const FoundFile& embedded) {
+        const auto host = std::ranges::find(catalog_.files(), embedded.outermost, &FoundFile::bundle);
+        return host != catalog_.files().end() &&
+               std::ranges::any_of(catalog_.chosenSlices(*host), [&](const SliceBytes* slice) {
+                   return !sources_.store.images(*host->file, *slice).empty();
+               });
+    }
+
+    void addNeverLoaded(const Plan& plan, ImageGraph& graph) {
+        for (const FoundFile& found : catalog_.files()) {
+            const bool isOwn =
+                found.isEmbedded() && std::ranges::count(plan.members, found.outermost, &FoundFile::bundle) != 0;
+            if (!isOwn || catalog_.chosenSlices(found).empty() || isExecutable(found) || isLoaded(found, plan.arch))
+                continue;
+            if (const SliceBytes* slice = sources_.store.sliceFor(*found.file, plan.arch))
+                std::ranges::copy(sources_.store.images(*found.file, *slice), std::back_inserter(graph.neverLoaded));
+        }
+    }
+
+    Catalog& catalog_;
+    LibrarySources& sources_;
+    std::vector<Plan> plans_;
+};
+
+} // namespace
+
+std::vector<ImageGraph> planProcesses(Catalog& catalog) {
+    return Planner(catalog).run();
+}
+
+} // namespace catscan

@@ -1,0 +1,51 @@
+#include "macho/address_space.h"
+
+namespace catscan {
+
+AddressSpace::AddressSpace(const LoadCommands& commands)
+    : longStringBudget_(static_cast<std::int64_t>(commands.file.size() * limits::kLongStringFactor)) {
+    const auto add = [&](std::uint64_t address, std::uint64_t offset, std::uint64_t size) {
+        const Bytes bytes = commands.file.slice(offset, size, {"segment", "fileoff"});
+        // Maps keyed by address reserve the two highest keys.
+        if (address > std::uint64_t{1} << 63)
+            fail({"segment", "vmaddr"}, address, "is outside a process's address space");
+        // Split at the encrypted range, so that no read runs into it.
+        const std::uint64_t end = offset + size;
+        const std::array cuts{offset, std::clamp(commands.encryptedOffset, offset, end),
+                              std::clamp(commands.encryptedOffset + commands.encryptedSize, offset, end), end};
+        for (std::size_t part = 0; part < 3; ++part)
+            if (const std::uint64_t start = cuts[part] - offset; cuts[part + 1] > cuts[part])
+                regions_.push_back(
+                    {address + start, bytes.slice(start, cuts[part + 1] - cuts[part], {"segment"}), part == 1});
+    };
+    if (commands.isObject()) {
+        for (const Section& section : commands.sections)
+            if (!section.isZeroFill() && section.size != 0)
+                add(section.address, section.fileOffset, section.size);
+    } else {
+        for (const Segment& segment : commands.segments)
+            if (segment.fileSize != 0)
+                add(segment.address, segment.fileOffset, segment.fileSize);
+    }
+    std::ranges::sort(regions_, {}, &Region::address);
+    for (std::size_t index = 1; index < regions_.size(); ++index)
+        if (regions_[index].address - regions_[index - 1].address < regions_[index - 1].bytes.size())
+            fail({"segment", "vmaddr"}, regions_[index].address, "overlaps another segment");
+}
+
+void AddressSpace::failAt(std::uint64_t address, Field field) const {
+    fail(field, address, isEncrypted(address) ? "is encrypted" : "is outside the image");
+}
+
+std::string_view AddressSpace::longString(std::uint64_t address, Field field) const {
+    if (longStringBudget_ < 0)
+        throw Error("long strings are shared by so many entries that they pass the limit of 128 times the file's size");
+    const std::string_view rest = from(address, field).view();
+    const std::size_t length = rest.find('\0');
+    longStringBudget_ -= static_cast<std::int64_t>(std::min(length, rest.size()));
+    if (length == std::string_view::npos)
+        fail(field, address, "the string has no end");
+    return rest.substr(0, length);
+}
+
+} // namespace catscan

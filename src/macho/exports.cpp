@@ -1,0 +1,91 @@
+#include "macho/exports.h"
+
+#include "support/limits.h"
+
+namespace catscan {
+namespace {
+
+constexpr Field kTrie{"export trie"};
+
+} // namespace
+
+std::optional<Export> Exports::readNode(Cursor& node) const {
+    const std::uint64_t size = node.uleb();
+    Cursor terminal = node;
+    node.skip(size);
+    if (size == 0)
+        return std::nullopt;
+    if ((terminal.uleb() & llvm::MachO::EXPORT_SYMBOL_FLAGS_REEXPORT) == 0)
+        return Export{.address = commands_.imageBase() + terminal.uleb()};
+    const auto ordinal = static_cast<int>(std::min<std::uint64_t>(terminal.uleb(), INT32_MAX));
+    return Export{.reexportOrdinal = ordinal, .reexportName = terminal.string()};
+}
+
+std::optional<Export> Exports::find(std::string_view symbol) const {
+    if (!commands_.exportTrie) {
+        const auto& addresses = externalSymbols_.get([&] {
+            ViewMap<std::uint64_t> map;
+            forEach([&](std::string_view name, const Export& found) { map.try_emplace(name, found.address); });
+            return map;
+        });
+        const auto found = addresses.find(symbol);
+        return found == addresses.end() ? std::nullopt : std::optional(Export{.address = found->second});
+    }
+    if (commands_.exportTrie->empty())
+        return std::nullopt;
+    // Each step uses up some of the name, so a trie with a cycle cannot hold the search.
+    for (std::optional<std::uint64_t> next = 0; next;) {
+        Cursor node(*commands_.exportTrie, kTrie, *next);
+        const auto own = readNode(node);
+        if (symbol.empty())
+            return own;
+        next.reset();
+        for (unsigned children = node.byte(); children > 0 && !next; --children) {
+            const std::string_view edge = node.string();
+            const std::uint64_t child = node.uleb();
+            if (edge.empty() || edge.size() > 16 * std::size_t{limits::kNameBytes})
+                node.fail("has an edge that is empty or over the limit of 64 KiB");
+            if (symbol.starts_with(edge)) {
+                symbol.remove_prefix(edge.size());
+                next = child;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+void Exports::forEach(const std::function<void(std::string_view, const Export&)>& visit) const {
+    if (!commands_.exportTrie) {
+        const SymbolTable symbols(commands_);
+        for (std::uint64_t index = 0; index < symbols.size(); ++index)
+            if (const Symbol symbol = symbols[index]; symbol.isExternal() && symbol.isDefined())
+                visit(symbols.name(symbol), {.address = symbol.address});
+        return;
+    }
+    struct Step {
+        std::uint64_t offset;
+        std::size_t prefixLength;
+        std::string_view edge;
+    };
+    const Bytes trie = *commands_.exportTrie;
+    std::vector<Step> steps(trie.empty() ? 0 : 1);
+    std::string name;
+    std::uint64_t bytesRead = 0;
+    while (!steps.empty()) {
+        const Step step = steps.back();
+        steps.pop_back();
+        name.resize(step.prefixLength);
+        name += step.edge;
+        Cursor node(trie, kTrie, step.offset);
+        if (const auto own = readNode(node); own && name.size() <= limits::kNameBytes)
+            visit(name, *own);
+        for (unsigned children = node.byte(); children > 0; --children) {
+            const std::string_view edge = node.string();
+            steps.push_back({node.uleb(), name.size(), edge});
+        }
+        if ((bytesRead += node.offset() - step.offset) > trie.size())
+            node.fail("has a node that is reached twice");
+    }
+}
+
+} // namespace catscan

@@ -1,0 +1,211 @@
+#include "macho/load_commands.h"
+
+#include "support/format.h"
+#include "support/limits.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Object/MachO.h>
+
+namespace catscan {
+namespace {
+
+using namespace llvm::MachO;
+
+constexpr Field kCommand{"load_command"};
+
+std::string_view fixedName(Bytes bytes, std::uint64_t offset) {
+    const std::string_view name = bytes.slice(offset, 16, kCommand).view();
+    return name.substr(0, name.find('\0'));
+}
+
+std::string_view pathAt(Bytes command, std::uint32_t offset) {
+    const std::string_view path = command.string(offset, {"load_command", "name"});
+    if (path.size() > limits::kNameBytes)
+        fail({"load_command", "name"}, command.base(), "is over the limit of 4,096 bytes for a name");
+    return path;
+}
+
+template <typename SegmentCommand, typename SectionHeader>
+void readSegment(Bytes command, LoadCommands& image) {
+    const auto segment = command.read<SegmentCommand>(0, kCommand);
+    image.segments.push_back({fixedName(command, offsetof(SegmentCommand, segname)), segment.vmaddr, segment.fileoff,
+                              segment.filesize, (segment.initprot & VM_PROT_WRITE) != 0});
+    for (std::uint64_t index = 0; index < segment.nsects; ++index) {
+        const Bytes bytes = command.from(sizeof(SegmentCommand) + index * sizeof(SectionHeader), {"section"});
+        const auto header = bytes.read<SectionHeader>(0, {"section"});
+        Section section{fixedName(bytes, 16), fixedName(bytes, 0), header.addr,      header.size,
+                        header.offset,        header.flags,        header.reserved1, header.reserved2};
+        if (image.isObject() && header.nreloc != 0)
+            section.relocations =
+                image.file.slice(header.reloff, std::uint64_t{8} * header.nreloc, {"section", "reloff"});
+        image.info.interposes |= section.type() == S_INTERPOSING || section.name == "__interpose";
+        image.sections.push_back(section);
+    }
+}
+
+Library readLibrary(Bytes command) {
+    const auto dylib = command.read<dylib_command>(0, kCommand);
+    Library library{.installName = pathAt(command, dylib.dylib.name),
+                    .weak = dylib.cmd == LC_LOAD_WEAK_DYLIB,
+                    .reexport = dylib.cmd == LC_REEXPORT_DYLIB,
+                    .upward = dylib.cmd == LC_LOAD_UPWARD_DYLIB};
+    // dylib_use_command, which LLVM has no structure for, is told by its marker and ends in a word of flags.
+    constexpr std::uint32_t kDylibUseMarker = 0x1A741800;
+    if (dylib.dylib.name == sizeof(dylib_command) + 4 && dylib.dylib.timestamp == kDylibUseMarker) {
+        const auto flags = command.read<std::uint32_t>(sizeof(dylib_command), {"dylib_use_command", "flags"});
+        library.weak |= (flags & 1) != 0;
+        library.reexport |= (flags & 2) != 0;
+        library.upward |= (flags & 4) != 0;
+        library.delayInit = (flags & 8) != 0;
+    }
+    return library;
+}
+
+Target targetOf(const build_version_command& build) {
+    const Version minimum{build.minos};
+    switch (build.platform) {
+    case PLATFORM_MACOS: return {Platform::MacOS, false, minimum};
+    case PLATFORM_MACCATALYST: return {Platform::MacCatalyst, false, minimum};
+    case PLATFORM_IOS:
+    case PLATFORM_IOSSIMULATOR: return {Platform::IOS, build.platform != PLATFORM_IOS, minimum};
+    case PLATFORM_TVOS:
+    case PLATFORM_TVOSSIMULATOR: return {Platform::TvOS, build.platform != PLATFORM_TVOS, minimum};
+    case PLATFORM_WATCHOS:
+    case PLATFORM_WATCHOSSIMULATOR: return {Platform::WatchOS, build.platform != PLATFORM_WATCHOS, minimum};
+    case PLATFORM_XROS:
+    case PLATFORM_XROS_SIMULATOR: return {Platform::VisionOS, build.platform != PLATFORM_XROS, minimum};
+    default: return {};
+    }
+}
+
+/// The older commands have no simulator platforms: Intel code stands for one.
+Target targetOf(const version_min_command& command, std::uint32_t cpuType) {
+    if (command.cmd == LC_VERSION_MIN_MACOSX)
+        return {Platform::MacOS, false, {command.version}};
+    const Platform platform = command.cmd == LC_VERSION_MIN_IPHONEOS ? Platform::IOS
+                              : command.cmd == LC_VERSION_MIN_TVOS   ? Platform::TvOS
+                                                                     : Platform::WatchOS;
+    return {platform, (cpuType & ~CPU_ARCH_MASK) == CPU_TYPE_X86, {command.version}};
+}
+
+void readCommand(Bytes command, LoadCommands& image) {
+    const auto table = [&](std::uint64_t offset, std::uint64_t size) {
+        return size == 0 ? Bytes() : image.file.slice(offset, size, {"load_command", "offset"});
+    };
+    const auto linkeditData = [&] {
+        const auto data = command.read<linkedit_data_command>(0, kCommand);
+        return table(data.dataoff, data.datasize);
+    };
+    switch (command.read<load_command>(0, kCommand).cmd) {
+    case LC_SEGMENT: readSegment<segment_command, section>(command, image); break;
+    case LC_SEGMENT_64: readSegment<segment_command_64, section_64>(command, image); break;
+    case LC_ID_DYLIB: image.info.installName = readLibrary(command).installName; break;
+    case LC_LOAD_DYLIB:
+    case LC_LOAD_WEAK_DYLIB:
+    case LC_REEXPORT_DYLIB:
+    case LC_LOAD_UPWARD_DYLIB: image.info.libraries.push_back(readLibrary(command)); break;
+    case LC_RPATH: image.info.rpaths.push_back(pathAt(command, command.read<rpath_command>(0, kCommand).path)); break;
+    case LC_LINKER_OPTION:
+        if (Cursor words(command, kCommand, sizeof(linker_option_command));
+            !words.atEnd() && words.string() == "-framework" && !words.atEnd())
+            image.info.autolinkedFrameworks.push_back(words.string());
+        break;
+    case LC_UUID: image.info.uuid = llvm::toHex(command.slice(8, 16, kCommand).view()); break;
+    case LC_ROUTINES: image.initRoutine = command.read<routines_command>(0, kCommand).init_address; break;
+    case LC_ROUTINES_64: image.initRoutine = command.read<routines_command_64>(0, kCommand).init_address; break;
+    case LC_DYLD_CHAINED_FIXUPS: image.chainedFixups = linkeditData(); break;
+    case LC_DYLD_EXPORTS_TRIE: image.exportTrie = linkeditData(); break;
+    case LC_FUNCTION_STARTS: image.functionStarts = linkeditData(); break;
+    case LC_BUILD_VERSION:
+        if (image.info.target.platform == Platform::Unknown) // A zippered library names macOS first.
+            image.info.target = targetOf(command.read<build_version_command>(0, kCommand));
+        break;
+    case LC_VERSION_MIN_MACOSX:
+    case LC_VERSION_MIN_IPHONEOS:
+    case LC_VERSION_MIN_TVOS:
+    case LC_VERSION_MIN_WATCHOS:
+        image.info.target = targetOf(command.read<version_min_command>(0, kCommand), image.cpuType);
+        break;
+    case LC_SYMTAB: {
+        const auto symtab = command.read<symtab_command>(0, kCommand);
+        image.symbols =
+            table(symtab.symoff, symtab.nsyms * (image.pointerSize == 8 ? sizeof(nlist_64) : sizeof(nlist)));
+        image.strings = table(symtab.stroff, symtab.strsize);
+        break;
+    }
+    case LC_DYSYMTAB: {
+        const auto dysymtab = command.read<dysymtab_command>(0, kCommand);
+        image.indirectSymbols = table(dysymtab.indirectsymoff, std::uint64_t{4} * dysymtab.nindirectsyms);
+        image.externalRelocations = table(dysymtab.extreloff, std::uint64_t{8} * dysymtab.nextrel);
+        break;
+    }
+    case LC_DYLD_INFO:
+    case LC_DYLD_INFO_ONLY: {
+        const auto dyld = command.read<dyld_info_command>(0, kCommand);
+        image.binds = table(dyld.bind_off, dyld.bind_size);
+        image.weakBinds = table(dyld.weak_bind_off, dyld.weak_bind_size);
+        image.exportTrie = table(dyld.export_off, dyld.export_size);
+        break;
+    }
+    case LC_ENCRYPTION_INFO:
+    case LC_ENCRYPTION_INFO_64:
+        if (const auto encryption = command.read<encryption_info_command>(0, kCommand); encryption.cryptid != 0) {
+            image.info.encrypted = true;
+            image.encryptedOffset = encryption.cryptoff;
+            image.encryptedSize = encryption.cryptsize;
+        }
+        break;
+    default: break;
+    }
+}
+
+} // namespace
+
+std::uint32_t Section::type() const {
+    return flags & SECTION_TYPE;
+}
+
+bool Section::isCode() const {
+    return (flags & (S_ATTR_PURE_INSTRUCTIONS | S_ATTR_SOME_INSTRUCTIONS)) != 0 || name == "__text";
+}
+
+bool Section::isZeroFill() const {
+    return type() == S_ZEROFILL || type() == S_GB_ZEROFILL || type() == S_THREAD_LOCAL_ZEROFILL;
+}
+
+LoadCommands::LoadCommands(Bytes slice) : file(slice) {
+    const auto header = file.read<mach_header>(0, {"mach_header"});
+    const bool is64 = header.magic == MH_MAGIC_64;
+    auto object = llvm::object::MachOObjectFile::create(llvm::MemoryBufferRef(file.view(), ""), true, is64);
+    if (!object)
+        throw Error(llvm::toString(object.takeError()));
+    cpuType = header.cputype;
+    flags = header.flags;
+    pointerSize = is64 ? 8 : 4;
+    info.kind = header.filetype == MH_EXECUTE  ? ImageKind::Executable
+                : header.filetype == MH_OBJECT ? ImageKind::Object
+                : header.filetype == MH_BUNDLE ? ImageKind::Bundle
+                                               : ImageKind::Dylib;
+    for (const auto& command : (*object)->load_commands())
+        readCommand(
+            file.slice(static_cast<std::uint64_t>(command.Ptr - file.view().data()), command.C.cmdsize, kCommand),
+            *this);
+}
+
+std::uint64_t LoadCommands::imageBase() const {
+    for (const Segment& segment : segments)
+        if (segment.fileOffset == 0 && segment.fileSize != 0)
+            return segment.address;
+    return 0;
+}
+
+std::vector<const Section*> LoadCommands::dataSections(std::string_view name) const {
+    std::vector<const Section*> found;
+    for (const Section& section : sections)
+        if (section.name == name &&
+            (section.segment == "__DATA" || section.segment == "__DATA_CONST" || section.segment == "__DATA_DIRTY"))
+            found.push_back(&section);
+    return found;
+}
+
+} // namespace catscan

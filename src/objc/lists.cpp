@@ -1,0 +1,212 @@
+#include "objc/lists.h"
+
+#include "support/format.h"
+
+namespace catscan {
+namespace {
+
+constexpr std::uint32_t kMethodSizeMask = 0xFFFC;
+constexpr std::uint32_t kRelativeMethods = 0x80000000;
+constexpr std::uint32_t kCacheOnlyMethodFlags = 0x60000000; // Direct selectors and type offsets.
+constexpr unsigned kFailuresPerList = 8;
+
+void requireEntrySize(std::uint64_t size, std::uint64_t needed, const char* structure, ListRef list) {
+    if (size < needed)
+        fail({structure, "entsize"}, list.address,
+             formatted("is {}, too small for an entry of {} bytes", size, needed));
+}
+
+} // namespace
+
+ListReader::Layout ListReader::entryLayout(ListRef list, const char* structure, std::uint32_t sizeMask) const {
+    const Record header(slice_, list.address, 8, structure);
+    const std::uint32_t flags = header.integer(0, "entsizeAndFlags");
+    return {list.address + 8, header.integer(4, "count"), flags & sizeMask, flags};
+}
+
+ListReader::Layout ListReader::protocolLayout(ListRef list) const {
+    const Record header(slice_, list.address, pointerSize_, "protocol_list_t");
+    if (pointerSize_ == 8 && header.integer(4, "count") != 0)
+        fail({"protocol_list_t", "count"}, list.address, "is larger than any file");
+    return {list.address + pointerSize_, header.integer(0, "count"), pointerSize_};
+}
+
+template <typename T, typename ReadLayout, typename ReadEntry>
+void ListReader::readList(ListRef list, const char* structure, List<T>& into, const T& placeholder,
+                          ReadLayout readLayout, ReadEntry readEntry) const {
+    if (!list)
+        return;
+    if (slice_.space.isEncrypted(list.address)) {
+        into.complete = false;
+        return;
+    }
+    const bool found = log_.attempt([&] {
+        const Layout layout = readLayout();
+        if (layout.count == 0)
+            return;
+        const Record entries(slice_, layout.first, layout.count * layout.entrySize, structure);
+        into.entries.reserve(layout.count);
+        unsigned failures = 0;
+        for (std::uint64_t index = 0; index < layout.count && failures < kFailuresPerList; ++index)
+            if (!log_.attempt([&] { into.entries.push_back(readEntry(entries, index * layout.entrySize, layout)); })) {
+                into.entries.push_back(placeholder);
+                into.complete = false;
+                ++failures;
+            }
+    });
+    into.complete &= found;
+}
+
+MethodList ListReader::methods(ListRef list) const {
+    const auto readLayout = [&] {
+        const Layout layout = entryLayout(list, "method_list_t", kMethodSizeMask);
+        const bool relative = (layout.flags & kRelativeMethods) != 0;
+        if (relative && (layout.flags & kCacheOnlyMethodFlags) != 0)
+            fail({"method_list_t", "entsizeAndFlags"}, list.address, "has offsets into a dyld shared cache");
+        if (layout.count != 0)
+            requireEntrySize(layout.entrySize, relative ? 12 : 3 * pointerSize_, "method_list_t", list);
+        return layout;
+    };
+    MethodList methods;
+    const auto readEntry = [&](const Record& entries, std::uint64_t at, const Layout& layout) {
+        Method method;
+        if ((layout.flags & kRelativeMethods) != 0) {
+            const auto selectorReference = entries.relative(at, "name").value_or(ListRef::kNull);
+            method.selector = Record(slice_, selectorReference, pointerSize_, "method_t").string(0, "name");
+            if (const auto types = entries.relative(at + 4, "types"))
+                method.types = slice_.space.string(*types, {"method_t", "types"});
+            method.imp = entries.relative(at + 8, "imp").value_or(0);
+        } else {
+            method.selector = entries.string(at, "name");
+            method.types = entries.optionalString(at + pointerSize_, "types");
+            method.imp = slice_.localTarget(entries.pointer(at + 2 * pointerSize_, "imp")).value_or(0);
+        }
+        method.imp = slice_.codeAddress(method.imp);
+        methods.complete &= method.selector != kUnreadable;
+        return method;
+    };
+    readList(list, "method_list_t", methods, Method{kUnreadable, kUnreadable}, readLayout, readEntry);
+    return methods;
+}
+
+List<Property> ListReader::properties(ListRef list) const {
+    const auto readLayout = [&] {
+        const Layout layout = entryLayout(list, "property_list_t");
+        requireEntrySize(layout.entrySize, 2 * pointerSize_, "property_list_t", list);
+        return layout;
+    };
+    List<Property> properties;
+    readList(list, "property_list_t", properties, Property{kUnreadable, kUnreadable}, readLayout,
+             [&](const Record& entries, std::uint64_t at, const Layout&) {
+                 const Property property{entries.string(at, "name"),
+                                         entries.optionalString(at + pointerSize_, "attributes")};
+                 properties.complete &= property.name != kUnreadable;
+                 return property;
+             });
+    return properties;
+}
+
+List<Ivar> ListReader::ivars(ListRef list) const {
+    const auto readLayout = [&] {
+        const Layout layout = entryLayout(list, "ivar_list_t");
+        requireEntrySize(layout.entrySize, 3 * pointerSize_ + 8, "ivar_list_t", list);
+        return layout;
+    };
+    const auto readEntry = [&](const Record& entries, std::uint64_t at, const Layout&) {
+        Ivar ivar{entries.optionalString(at + pointerSize_, "name"),
+                  entries.optionalString(at + 2 * pointerSize_, "type")};
+        if (const auto offset = slice_.localTarget(entries.pointer(at, "offset"));
+            offset && slice_.space.isStored(*offset) && !slice_.space.isEncrypted(*offset))
+            ivar.offset = Record(slice_, *offset, 4, "ivar_t").integer(0, "offset");
+        const std::uint32_t alignmentLog2 = entries.integer(at + 3 * pointerSize_, "alignment");
+        ivar.alignment = alignmentLog2 < 32 ? 1U << alignmentLog2 : slice_.commands.pointerSize;
+        ivar.size = entries.integer(at + 3 * pointerSize_ + 4, "size");
+        return ivar;
+    };
+    List<Ivar> ivars;
+    readList(list, "ivar_list_t", ivars, Ivar{kUnreadable, kUnreadable}, readLayout, readEntry);
+    return ivars;
+}
+
+List<Pointer> ListReader::protocolPointers(ListRef list) const {
+    List<Pointer> pointers;
+    readList(
+        list, "protocol_list_t", pointers, Pointer(), [&] { return protocolLayout(list); },
+        [&](const Record& entries, std::uint64_t at, const Layout&) { return entries.pointer(at, "list"); });
+    return pointers;
+}
+
+List<std::string_view> ListReader::protocols(ListRef list) const {
+    const auto readEntry = [&](const Record& entries, std::uint64_t at, const Layout&) {
+        const Pointer protocol = entries.pointer(at, "list");
+        if (protocol.kind == Pointer::Kind::Import && !slice_.localTarget(protocol))
+            if (const std::string_view symbol = slice_.importOf(protocol).symbol;
+                symbol.find("$_") != std::string_view::npos)
+                return symbol.substr(symbol.find("$_") + 2, limits::kNameBytes);
+        return Record(slice_, entries.address(at, "list"), 2 * pointerSize_, "protocol_t").string(pointerSize_, "name");
+    };
+    List<std::string_view> names;
+    readList(list, "protocol_list_t", names, kUnreadable, [&] { return protocolLayout(list); }, readEntry);
+    return names;
+}
+
+List<std::string_view> ListReader::protocolProperties(ListRef list) const {
+    List<std::string_view> names;
+    llvm::DenseSet<std::uint64_t> visited;
+    std::vector<ListRef> pending{list};
+    const auto addProperties = [&](ListRef properties) {
+        const List<Property> declared = this->properties(properties);
+        names.complete &= declared.complete;
+        for (const Property& property : declared.entries)
+            names.entries.push_back(property.name);
+    };
+    const auto addProtocol = [&](std::uint64_t address) {
+        const std::uint64_t sizeAt = 8 * pointerSize_;
+        const Record protocol(slice_, address, sizeAt + 8, "protocol_t");
+        if (!visited.insert(address).second)
+            return;
+        pending.push_back(protocol.list(2 * pointerSize_, "protocols"));
+        addProperties(protocol.list(7 * pointerSize_, "instanceProperties"));
+        if (const std::uint64_t at = sizeAt + 8 + 2 * pointerSize_; protocol.integer(sizeAt, "size") > at)
+            addProperties(Record(slice_, address, at + pointerSize_, "protocol_t").list(at, "_classProperties"));
+    };
+    // No real class adopts this many; it bounds protocols that share huge lists.
+    constexpr std::size_t kMostEntries = 20'000;
+    for (std::size_t seen = 0; !pending.empty() && names.complete;) {
+        const List<Pointer> protocols = protocolPointers(pending.back());
+        pending.pop_back();
+        names.complete &= protocols.complete;
+        for (const Pointer protocol : protocols.entries) {
+            const auto address = slice_.localTarget(protocol);
+            names.complete = names.complete && address && ++seen + names.entries.size() < kMostEntries &&
+                             log_.attempt([&] { addProtocol(*address); });
+        }
+    }
+    return names;
+}
+
+std::uint64_t ListReader::storedSize(const Implementation& owner, ListRef ivars) const {
+    std::uint64_t total = 0;
+    const auto add = [&](ListRef list, std::uint32_t sizeMask) {
+        if (!list || slice_.space.isEncrypted(list.address))
+            return;
+        const Bytes rest = slice_.space.from(list.address, {"list"});
+        if (!rest.holds(0, 8))
+            return;
+        const std::uint64_t first = slice_.pointers->integer(rest, 0, {"list"});
+        const std::uint64_t size =
+            sizeMask == 0 ? first * pointerSize_ : (first & sizeMask) * slice_.pointers->integer(rest, 4, {"list"});
+        if (size <= rest.size())
+            total += size;
+    };
+    for (const Side side : kSides) {
+        add(owner.methods[side], kMethodSizeMask);
+        add(owner.properties[side], ~0U);
+    }
+    add(ivars, ~0U);
+    add(owner.protocols, 0);
+
+    return total;
+}
+
+} // namespace catscan

@@ -1,0 +1,90 @@
+#include "support/format.h"
+
+#include <catscan/property.h>
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace catscan {
+
+PropertyAttributes::PropertyAttributes(const Property& property) : getter(property.name) {
+    llvm::StringRef rest = property.attributes;
+    // The type comes first, and has commas of its own inside quotes and C++ template names.
+    if (rest.consume_front("T")) {
+        std::size_t end = 0;
+        int depth = 0;
+        for (bool quoted = false; end < rest.size() && (rest[end] != ',' || quoted || depth > 0); ++end) {
+            quoted ^= rest[end] == '"';
+            depth += static_cast<int>(rest[end] == '{' || rest[end] == '(') -
+                     static_cast<int>(rest[end] == '}' || rest[end] == ')');
+        }
+        type = rest.take_front(end);
+        rest = rest.drop_front(end);
+    }
+    bool readonly = false;
+    for (const llvm::StringRef attribute : llvm::split(rest, ',')) {
+        switch (attribute.empty() ? '\0' : attribute.front()) {
+        case 'R': readonly = true; break;
+        case '&': ownership = Ownership::Strong; break;
+        case 'C': ownership = Ownership::Copy; break;
+        case 'W': ownership = Ownership::Weak; break;
+        case 'N': nonatomic = true; break;
+        case 'D': dynamic = true; break;
+        case 'V': hasIvar = true; break;
+        case 'G': getter = attribute.drop_front(); break;
+        case 'S': setter = attribute.drop_front(); break;
+        default: break;
+        }
+    }
+    if (readonly)
+        setter.clear();
+    else if (setter.empty() && !property.name.empty())
+        setter = std::string("set") + llvm::toUpper(property.name.front()) + std::string(property.name.substr(1)) + ':';
+}
+
+std::string PropertyAttributes::declaration() const {
+    constexpr std::array kOwnership{"assign", "strong", "copy", "weak"};
+    std::string text = nonatomic ? "nonatomic" : "atomic";
+    // The compiler records no ownership for most readonly properties.
+    if (!setter.empty() || ownership != Ownership::Assign)
+        (text += ", ") += kOwnership[static_cast<std::size_t>(ownership)];
+    if (setter.empty())
+        text += ", readonly";
+    if (dynamic)
+        text += ", dynamic";
+    return text;
+}
+
+PropertyAccessors::PropertyAccessors(const Image& image, const Property& property, const MethodsBySelector& methods)
+    : attributes(property), getter(methods.find(attributes.getter)),
+      setter(attributes.setter.empty() ? nullptr : methods.find(attributes.setter)) {
+    if (setter != nullptr && !attributes.hasIvar)
+        policy = commonPolicy(image.associationCalls(*setter)).value_or(AssociationPolicy::Unknown);
+}
+
+MethodsBySelector::MethodsBySelector(const MethodList& list) {
+    sorted_.reserve(list.entries.size());
+    for (const Method& method : list.entries)
+        sorted_.push_back(&method);
+    std::ranges::sort(sorted_, {}, [](const Method* method) { return std::pair(method->selector, method); });
+}
+
+const Method* MethodsBySelector::find(std::string_view selector) const {
+    const auto found = std::ranges::lower_bound(sorted_, selector, {}, &Method::selector);
+    return found != sorted_.end() && (*found)->selector == selector ? *found : nullptr;
+}
+
+std::optional<AssociationPolicy> commonPolicy(std::span<const AssociationCall> calls) {
+    if (calls.empty())
+        return std::nullopt;
+    const bool agree = std::ranges::count(calls, calls.front().policy, &AssociationCall::policy) == std::ssize(calls);
+    return agree ? calls.front().policy : AssociationPolicy::Unknown;
+}
+
+std::string_view nameOf(AssociationPolicy policy) {
+    constexpr std::array kNames{"unknown", "ASSIGN", "RETAIN_NONATOMIC", "COPY_NONATOMIC", "RETAIN", "COPY"};
+    return kNames[static_cast<std::size_t>(policy)];
+}
+
+} // namespace catscan

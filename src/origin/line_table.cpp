@@ -1,0 +1,98 @@
+#include "origin/line_table.h"
+
+#include "macho/symbol_table.h"
+#include "origin/link_map.h"
+#include "support/limits.h"
+
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Object/MachO.h>
+
+namespace catscan {
+namespace {
+
+/// After code folding, an address may be described as another method.
+bool namesAnotherMethod(std::string_view function, const MethodName& method) {
+    const auto name = MethodName::parse(function);
+    return name && (name->selector != method.selector || name->category != method.category);
+}
+
+} // namespace
+
+struct LineTable::Dwarf {
+    std::unique_ptr<llvm::DWARFContext> context;
+};
+
+LineTable::LineTable(const LoadCommands& commands) : commands_(commands) {}
+LineTable::~LineTable() = default;
+
+void LineTable::locate(std::uint64_t address, const MethodName& method, Source& source) const {
+    const std::scoped_lock lock(mutex_);
+    if (!dwarf_) {
+        // Mach-O's debug sections need no relocating, so LLVM gets their bytes and never sees the object file, whose
+        // relocations it would trust.
+        llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> sections;
+        for (const Section& section : commands_.sections)
+            if (section.segment == "__DWARF" && section.name.starts_with("__debug_") &&
+                commands_.file.holds(section.fileOffset, section.size))
+                sections[section.name == "__debug_str_offs" ? "debug_str_offsets" : section.name.substr(2)] =
+                    llvm::MemoryBuffer::getMemBuffer(
+                        commands_.file.slice(section.fileOffset, section.size, {"section"}).view(), "", false);
+        dwarf_ = std::make_unique<Dwarf>();
+        if (!sections.empty())
+            dwarf_->context = llvm::DWARFContext::create(sections, static_cast<std::uint8_t>(commands_.pointerSize),
+                                                         true, llvm::consumeError, llvm::consumeError);
+    }
+    if (!dwarf_->context)
+        return;
+    const llvm::DIInliningInfo frames = dwarf_->context->getInliningInfoForAddress(
+        {address}, {llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, llvm::DINameKind::ShortName});
+    if (frames.getNumberOfFrames() == 0)
+        return;
+    const llvm::DILineInfo& outermost = frames.getFrame(frames.getNumberOfFrames() - 1);
+    if (outermost.FileName == llvm::DILineInfo::BadString || namesAnotherMethod(outermost.FunctionName, method))
+        return;
+    source.file = outermost.FileName;
+    source.line = outermost.StartLine != 0 && outermost.StartFileName == outermost.FileName ? outermost.StartLine
+                                                                                            : outermost.Line;
+}
+
+DebugMap::DebugMap(const LoadCommands& commands) : commands_(commands) {
+    const SymbolTable symbols(commands);
+    const std::uint64_t count = symbols.size();
+    Unit unit;
+    for (std::uint64_t index = 0; index < count; ++index) {
+        const Symbol symbol = symbols[index];
+        if (symbol.type == llvm::MachO::N_SO) {
+            const std::string_view path = symbols.boundedName(symbol);
+            if (path.empty())
+                unit = {};
+            else
+                (path.ends_with('/') ? unit.folder : unit.file) = path;
+        } else if (symbol.type == llvm::MachO::N_OSO) {
+            unit.object = symbols.boundedName(symbol);
+            units_.push_back(unit);
+        } else if (symbol.type == llvm::MachO::N_FUN && symbol.section != 0 && !units_.empty()) {
+            functions_.push_back(
+                {symbol.address, static_cast<std::uint32_t>(index), static_cast<std::uint32_t>(units_.size() - 1)});
+        }
+    }
+    if (!std::ranges::is_sorted(functions_, {}, &Function::address))
+        std::ranges::stable_sort(functions_, {}, &Function::address);
+}
+
+void DebugMap::locate(std::uint64_t address, const MethodName& method, Source& source) const {
+    const SymbolTable symbols(commands_);
+    for (const Function& function :
+         std::ranges::equal_range(functions_, address, {}, &Function::address) | std::views::take(16)) {
+        if (namesAnotherMethod(symbols.boundedName(symbols[function.symbol]), method))
+            continue;
+        const Unit& unit = units_[function.unit];
+        if (source.object.empty())
+            source.object = shortObjectName(unit.object);
+        if (source.file.empty())
+            source.file = std::string(unit.file.starts_with('/') ? "" : unit.folder) += unit.file;
+        return;
+    }
+}
+
+} // namespace catscan

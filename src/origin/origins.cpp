@@ -1,0 +1,146 @@
+#include "origin/origins.h"
+
+#include "support/string_map.h"
+
+#include <llvm/Demangle/Demangle.h>
+
+namespace catscan {
+namespace {
+
+constexpr std::size_t kTables = 3;
+
+/// lld joins the names of the categories that it merges with bars, and older ld64 with commas.
+bool isJoinedName(std::string_view name) {
+    return std::ranges::any_of(name, [](char letter) { return letter == '|' || letter == ','; });
+}
+
+llvm::SmallVector<bool, 128> findRepeats(const std::vector<Method>& methods) {
+    llvm::SmallVector<bool, 128> repeated(methods.size());
+    FirstSeen selectors(methods.size());
+    for (std::size_t index = 0; index < methods.size(); ++index)
+        if (const std::size_t first = selectors.add(methods[index].selector);
+            first != index && methods[index].selector != kUnreadable)
+            repeated[first] = repeated[index] = true;
+    return repeated;
+}
+
+} // namespace
+
+std::string Source::text() const {
+    std::string place = object;
+    if (!file.empty())
+        (place += place.empty() ? "" : ", ") += leafName(file);
+    if (line != 0)
+        (place += ':') += std::to_string(line);
+    return place;
+}
+
+Origins::Origins(const LoadCommands& commands, const ImageInfo& image, std::shared_ptr<DebugFiles> debugFiles)
+    : commands_(commands), image_(image), debugFiles_(std::move(debugFiles)),
+      linkMap_(debugFiles_ ? debugFiles_->linkMapFor(image) : nullptr), lines_(commands) {}
+
+const MethodSymbols& Origins::symbols() const {
+    return symbols_.get([&] { return MethodSymbols(NamesByAddress::ofSymbols(commands_, true)); });
+}
+
+const Dsym* Origins::dsym() const {
+    return dsym_.get([&] { return debugFiles_ ? debugFiles_->dsymFor(image_) : nullptr; });
+}
+
+std::pair<const MethodSymbols*, Origin> Origins::table(std::size_t rank) const {
+    if (rank == 0)
+        return {&symbols(), Origin::Symbol};
+    if (rank == 1)
+        return {linkMap_ != nullptr ? &linkMap_->symbols() : nullptr, Origin::LinkMap};
+    return {dsym() != nullptr ? &dsym()->symbols() : nullptr, Origin::Symbol};
+}
+
+void Origins::annotate(const Implementation& owner, Side side, MethodList& list) const {
+    const auto repeated = findRepeats(list.entries);
+    const bool joined = isJoinedName(owner.categoryName);
+    list.merged = joined || llvm::is_contained(repeated, true);
+    for (Method& method : list.entries)
+        method.origin = Origin::Unknown;
+
+    std::size_t open = list.entries.size();
+    for (std::size_t rank = 0; rank < kTables && open > 0; ++rank) {
+        const auto [symbols, origin] = table(rank);
+        std::size_t hint = 0;
+        for (std::size_t index = 0; symbols != nullptr && index < list.entries.size(); ++index) {
+            Method& method = list.entries[index];
+            if (method.origin != Origin::Unknown)
+                continue;
+            const Attribution found =
+                symbols->attribute(method.imp, {side, owner.className, owner.categoryName, method.selector}, hint);
+            // A folded function is the list's own if that is among its names and the list has no rival for it.
+            if (found.kind == Attribution::Kind::Named || (found.includesExpected && !repeated[index])) {
+                method.category = found.category;
+                method.origin = origin;
+                method.confirmed = true;
+            } else if (found.kind == Attribution::Kind::Swift && !repeated[index] && !joined) {
+                method.category = owner.categoryName;
+                method.origin = Origin::List;
+            }
+            list.merged |= found.kind >= Attribution::Kind::Named && !found.includesExpected;
+            open -= method.origin != Origin::Unknown ? 1 : 0;
+        }
+    }
+
+    // The compiler merges nothing, and `ld -r` leaves categories apart.
+    if (!list.merged)
+        for (Method& method : list.entries) {
+            method.category = owner.categoryName;
+            method.origin = Origin::List;
+            method.confirmed |= commands_.isObject();
+        }
+}
+
+std::size_t Origins::countStale(const Implementation& owner, Side side, const MethodList& list) const {
+    const MethodSymbols& rows = linkMap_->symbols();
+    std::size_t hint = 0;
+    return static_cast<std::size_t>(std::ranges::count_if(list.entries, [&](const Method& method) {
+        if (rows.attribute(method.imp, {side, owner.className, owner.categoryName, method.selector}, hint).kind !=
+            Attribution::Kind::None)
+            return false;
+        const auto there = rows.names().at(method.imp);
+        return method.selector != kUnreadable &&
+               (there.empty() || rows.names().name(there.front()) != "<deduplicated_symbol>");
+    }));
+}
+
+Source Origins::sourceOf(const Implementation& owner, const Method& method) const {
+    Source source;
+    if (method.origin == Origin::Unknown)
+        return source;
+    MethodName name{Side::Instance, owner.className, method.category, method.selector};
+    for (const Side side : kSides) {
+        name.side = side;
+        std::size_t hint = 0;
+        if (const Attribution row =
+                linkMap_ != nullptr ? linkMap_->symbols().attribute(method.imp, name, hint) : Attribution();
+            row.includesExpected)
+            source.object = linkMap_->objectOf(row.entry);
+    }
+    if (commands_.isObject()) {
+        lines_.locate(method.imp, name, source);
+    } else {
+        if (dsym() != nullptr)
+            dsym()->lines.locate(method.imp, name, source);
+        debugMap_.get([&] { return DebugMap(commands_); }).locate(method.imp, name, source);
+    }
+    return source;
+}
+
+std::string Origins::functionName(std::uint64_t address) const {
+    // The demangler recurses on a name's nesting.
+    constexpr std::size_t kLongestDemangled = 512;
+    for (std::size_t rank = 0; rank < kTables; ++rank)
+        if (const MethodSymbols* symbols = table(rank).first)
+            for (const auto& entry : symbols->names().at(address) | std::views::take(4))
+                if (const std::string_view name = symbols->names().name(entry); name.starts_with('_'))
+                    return name.size() <= kLongestDemangled && name.starts_with("__Z") ? llvm::demangle(name.substr(1))
+                                                                                       : std::string(name.substr(1));
+    return {};
+}
+
+} // namespace catscan

@@ -1,0 +1,173 @@
+#include "report/report.h"
+#include "report/text.h"
+
+#include <catscan/property.h>
+
+#include <algorithm>
+
+namespace catscan {
+namespace {
+
+/// Writes the cells of rows, as RFC 4180 has them.
+class Csv {
+public:
+    explicit Csv(Buffer& out) : out_(out) {}
+
+    Csv& operator<<(std::string_view cell) {
+        separate();
+        // A spreadsheet would run a cell that starts like a formula, even after spaces. Type encodings start with @.
+        const std::size_t first = cell.starts_with(' ') ? std::min(cell.find_first_not_of(' '), cell.size()) : 0;
+        const bool isFormula = first < cell.size() &&
+                               (cell[first] == '=' || cell[first] == '+' || cell[first] == '-' || cell[first] == '@');
+        if (!isPlain<',', '"', ';', '#'>(cell) || cell.starts_with("::")) {
+            appendQuoted(cell, isFormula);
+            return *this;
+        }
+        if (isFormula)
+            out_.append('\'');
+        out_.append(cell);
+        return *this;
+    }
+    Csv& operator<<(std::size_t number) {
+        separate();
+        out_.appendDecimal(number);
+        return *this;
+    }
+    Csv& hex(std::uint64_t number) {
+        separate();
+        out_.appendHex(number);
+        return *this;
+    }
+    /// Starts a row with cells that another Csv wrote.
+    Csv& begin(const Buffer& cells) {
+        out_.append(cells.view());
+        isFirst_ = false;
+        return *this;
+    }
+    void endRow() {
+        out_.append('\n');
+        isFirst_ = true;
+    }
+
+private:
+    void separate() {
+        if (!std::exchange(isFirst_, false))
+            out_.append(',');
+    }
+
+    void appendQuoted(std::string_view cell, bool isFormula) {
+        escaped_.clear();
+        Text(escaped_, false) << cell;
+        out_.append(isFormula ? "\"'" : "\"");
+        char previous = '\0';
+        for (const char letter : escaped_.view()) {
+            // Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
+            if (std::exchange(previous, letter) == ';' &&
+                std::string_view("=+-@").find(letter) != std::string_view::npos)
+                out_.append('\'');
+            if (letter == '"')
+                out_.append('"');
+            out_.append(letter);
+        }
+        out_.append('"');
+    }
+
+    Buffer& out_;
+    Buffer escaped_;
+    bool isFirst_ = true;
+};
+
+void writeTableRow(Buffer& buffer, const TableRow& row, Table table, const Filter& filter) {
+    const Image& image = *row.image;
+    const Implementation& owner = *row.owner;
+    const ClassRef& related =
+        table == Table::Classes ? static_cast<const Class&>(owner).superclass : static_cast<const Category&>(owner).cls;
+    Buffer prefix;
+    Csv(prefix) << image.info().name << image.info().arch << displayName(owner.className)
+                << (table == Table::Classes ? displayName(related.name) : std::string(owner.categoryName))
+                << image.libraryOf(related);
+    Csv csv(buffer);
+    const std::size_t sizeBefore = buffer.size();
+    bool complete = owner.complete;
+    const auto writeOther = [&](std::string_view kind, std::string_view side, std::string_view name,
+                                std::string_view types) {
+        (csv.begin(prefix) << kind << side << name << types << "" << "" << "" << "").endRow();
+    };
+    const bool mayAssociate = image.usesAssociatedObjects();
+    for (const Side side : kSides) {
+        const MethodList methods = image.methods(owner, side);
+        complete &= methods.complete;
+        for (const Method& method : methods.entries) {
+            if (!filter.passesSelector(side, method.selector))
+                continue;
+            const auto policy = mayAssociate ? commonPolicy(image.associationCalls(method)) : std::nullopt;
+            (csv.begin(prefix) << "method" << nameOf(side) << method.selector << method.types).hex(method.imp);
+            (csv << method.category << nameOf(method.origin) << (policy ? nameOf(*policy) : "")).endRow();
+        }
+    }
+    const auto forEach = [&](const auto& list, auto write) {
+        complete &= list.complete;
+        if (filter.selectors.empty())
+            std::ranges::for_each(list.entries, write);
+    };
+    forEach(image.protocols(owner.protocols),
+            [&](std::string_view name) { writeOther("protocol", "", displayName(name), ""); });
+    for (const Side side : kSides)
+        forEach(image.properties(owner.properties[side]), [&](const Property& property) {
+            writeOther("property", nameOf(side), property.name, property.attributes);
+        });
+    if (table == Table::Classes)
+        forEach(image.ivars(static_cast<const Class&>(owner).ivars),
+                [&](const Ivar& ivar) { writeOther("ivar", "", ivar.name, ivar.type); });
+    if (!complete || buffer.size() == sizeBefore)
+        writeOther(complete ? "empty" : "unreadable", "", "", "");
+}
+
+void writeClassOrder(Buffer& buffer, const Process& process, const RuntimeClass& cls, const Filter& filter) {
+    Csv csv(buffer);
+    Buffer prefix;
+    for (const Side side : kSides) {
+        const MethodOrder order(cls, side);
+        for (std::uint32_t number = 0; number < order.lists.size(); ++number) {
+            const AttachedMethods& list = order.lists[number];
+            if (!filter.passesImage(list.image->info().name))
+                continue;
+            prefix.clear();
+            Csv(prefix) << process.name() << process.arch() << process.os().name() << displayName(cls.name)
+                        << cls.imageName << nameOf(side) << std::size_t{number} + 1 << list.image->info().name
+                        << list.owner->categoryName;
+            for (std::uint32_t index = 0; index < list.methods.entries.size(); ++index)
+                if (const Method& method = list.methods.entries[index]; filter.passesSelector(side, method.selector))
+                    (csv.begin(prefix) << method.selector << (order.wins({number, index}) ? "true" : "false")
+                                       << method.category << nameOf(method.origin))
+                        .endRow();
+            if (list.methods.entries.empty() && !list.methods.complete)
+                (csv.begin(prefix) << kUnreadable << "" << "" << nameOf(Origin::Unknown)).endRow();
+        }
+    }
+}
+
+} // namespace
+
+void writeTableCsv(const Report& report, std::span<const TableRow> rows, Table table) {
+    report.out.append(table == Table::Classes ? "image,arch,class,superclass,superclass_image,"
+                                              : "image,arch,class,category,class_image,");
+    report.out.append("kind,side,name,types,imp,written_in,origin,association_policy\n");
+    report.out.writeEach(rows.size(), [&](std::size_t index, Buffer& buffer) {
+        if (rows[index].owner != nullptr)
+            writeTableRow(buffer, rows[index], table, report.filter);
+    });
+}
+
+void writeOrderCsv(const Report& report, Processes processes) {
+    report.out.append(
+        "process,arch,os,class,class_image,side,list,image,list_category,selector,wins,category,origin\n");
+    for (const auto& process : processes) {
+        const std::vector<const RuntimeClass*> classes = selectClasses(*process, report.filter, report.allClasses);
+        report.out.writeEach(classes.size(), [&](std::size_t index, Buffer& buffer) {
+            writeClassOrder(buffer, *process, *classes[index], report.filter);
+        });
+    }
+}
+
+} // namespace catscan

@@ -1,0 +1,177 @@
+#include "report/json_parts.h"
+
+#include <catscan/property.h>
+
+namespace catscan {
+namespace {
+
+class RowWriter {
+public:
+    RowWriter(Json& json, const TableRow& row, const Filter& filter)
+        : json_(json), image_(*row.image), owner_(*row.owner), filter_(filter), complete_(owner_.complete),
+          mayAssociate_(image_.usesAssociatedObjects()) {}
+
+    void writeCategory(const Category& category) {
+        json_.beginObject().key("class").name(category.className);
+        writeDisplayName(json_, category.className)
+            .key("name")
+            .name(category.categoryName)
+            .key("address")
+            .number(category.address);
+        json_.key("external")
+            .boolean(category.cls.kind == ClassRef::Kind::Imported)
+            .key("class_image")
+            .optional(image_.libraryOf(category.cls));
+        json_.key("section")
+            .string(category.inCatlist2 ? "__objc_catlist2" : "__objc_catlist")
+            .key("non_lazy")
+            .boolean(category.nonLazy);
+        writeLists(true);
+        json_.key("complete").boolean(complete_).endObject();
+    }
+
+    void writeClass(const Class& cls) {
+        json_.beginObject().key("name").name(cls.className);
+        writeDisplayName(json_, cls.className)
+            .key("superclass")
+            .optional(cls.superclass.name)
+            .key("superclass_image")
+            .optional(image_.libraryOf(cls.superclass));
+        json_.key("address").number(cls.address).key("metaclass").number(cls.metaclass).key("flags").number(cls.flags);
+        json_.key("instance_start")
+            .number(cls.instanceStart)
+            .key("instance_size")
+            .number(cls.instanceSize)
+            .key("swift")
+            .boolean(cls.isSwift);
+        writeList(json_.key("ivars"), known(cls.ivars, image_.ivars(cls.ivars)), complete_, [&](const Ivar& ivar) {
+            json_.beginObject().key("name").name(ivar.name).key("type").name(ivar.type).key("offset");
+            (ivar.offset ? json_.number(*ivar.offset) : json_.null())
+                .key("size")
+                .number(ivar.size)
+                .key("alignment")
+                .number(ivar.alignment)
+                .endObject();
+        });
+        writeLists(false);
+        json_.key("complete").boolean(complete_).endObject();
+    }
+
+private:
+    /// In a damaged structure, a null list may be one that was not reached.
+    template <typename T>
+    [[nodiscard]] List<T> known(ListRef ref, List<T> list) const {
+        list.complete &= owner_.complete || ref;
+        return list;
+    }
+
+    void writeLists(bool isCategory) {
+        const BySide<MethodList> methods{{image_.methods(owner_, Side::Instance), image_.methods(owner_, Side::Class)}};
+        for (const Side side : kSides)
+            writeList(side == Side::Class ? json_.key("class_methods") : json_.key("instance_methods"), methods[side],
+                      complete_, [&](const Method& method) {
+                          if (filter_.passesSelector(side, method.selector))
+                              writeMethod(method);
+                      });
+        writeList(json_.key("protocols"), known(owner_.protocols, image_.protocols(owner_.protocols)), complete_,
+                  [&](std::string_view name) {
+                      writeDisplayName(json_.beginObject().key("name").name(name), name).endObject();
+                  });
+        for (const Side side : kSides) {
+            std::optional<MethodsBySelector> bySelector;
+            if (isCategory && owner_.properties[side] && methods[side].complete)
+                bySelector.emplace(methods[side]);
+            writeList(
+                side == Side::Class ? json_.key("class_properties") : json_.key("properties"),
+                known(owner_.properties[side], image_.properties(owner_.properties[side])), complete_,
+                [&](const Property& property) {
+                    json_.beginObject().key("name").name(property.name).key("attributes").name(property.attributes);
+                    if (bySelector && property.attributes != kUnreadable)
+                        writeAccessors(PropertyAccessors(image_, property, *bySelector));
+                    json_.endObject();
+                });
+        }
+    }
+
+    void writeMethod(const Method& method) {
+        json_.beginObject()
+            .key("selector")
+            .name(method.selector)
+            .key("types")
+            .name(method.types)
+            .key("imp")
+            .number(method.imp);
+        writeOrigin(json_, method);
+        if (mayAssociate_)
+            writeAssociations(image_.associationCalls(method));
+        json_.endObject();
+    }
+
+    void writeAssociations(std::vector<AssociationCall> calls) {
+        const auto policy = commonPolicy(calls);
+        if (!policy)
+            return;
+        json_.key("association_policy").string(nameOf(*policy));
+        std::erase_if(calls, [](const AssociationCall& call) { return call.address == 0; });
+        if (!calls.empty())
+            json_.key("association_calls").array(calls, [&](const AssociationCall& call) {
+                json_.beginObject()
+                    .key("address")
+                    .number(call.address)
+                    .key("policy")
+                    .string(nameOf(call.policy))
+                    .endObject();
+            });
+    }
+
+    void writeAccessors(const PropertyAccessors& accessors) {
+        json_.key("declared").string(accessors.attributes.declaration());
+        json_.key("getter").string(accessors.attributes.getter).key("has_getter").boolean(accessors.getter != nullptr);
+        json_.key("setter")
+            .optional(accessors.attributes.setter)
+            .key("has_setter")
+            .boolean(accessors.setter != nullptr);
+        json_.key("association_policy").optional(accessors.policy ? nameOf(*accessors.policy) : "");
+    }
+
+    Json& json_;
+    const Image& image_;
+    const Implementation& owner_;
+    const Filter& filter_;
+    bool complete_;
+    bool mayAssociate_;
+};
+
+void beginImage(Json& json, const ImageInfo& info, Table table) {
+    json.line().beginObject().key("name").string(info.name).key("arch").string(info.arch).key("path").string(info.path);
+    json.key("kind").string(std::array{"executable", "dylib", "bundle", "object"}[static_cast<std::size_t>(info.kind)]);
+    json.key("platform")
+        .string(info.target.platformName())
+        .key("minimum_os")
+        .string(info.target.minimum.text())
+        .key("uuid")
+        .optional(info.uuid);
+    json.key("objc").boolean(info.hasObjC).key("encrypted").boolean(info.encrypted);
+    (table == Table::Classes ? json.key("classes") : json.key("categories")).beginArray();
+}
+
+} // namespace
+
+void writeTableJson(const Report& report, Json& json, std::span<const TableRow> rows, Table table) {
+    json.key("images").beginArray();
+    report.out.writeEach(rows.size(), [&](std::size_t index, Buffer& buffer) {
+        Json item(buffer, index > 0);
+        const TableRow& row = rows[index];
+        if (row.isFirst())
+            beginImage(item, row.image->info(), table);
+        if (row.owner != nullptr && table == Table::Classes)
+            RowWriter(item.line(), row, report.filter).writeClass(static_cast<const Class&>(*row.owner));
+        else if (row.owner != nullptr)
+            RowWriter(item.line(), row, report.filter).writeCategory(static_cast<const Category&>(*row.owner));
+        if (row.isLast())
+            item.endArray().endObject();
+    });
+    json.endArray();
+}
+
+} // namespace catscan

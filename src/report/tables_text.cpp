@@ -1,0 +1,171 @@
+#include "report/process_text.h"
+#include "report/report.h"
+#include "support/format.h"
+
+#include <catscan/property.h>
+
+namespace catscan {
+namespace {
+
+class RowWriter {
+public:
+    RowWriter(Text& text, const TableRow& row, const Filter& filter)
+        : text_(text), image_(*row.image), owner_(*row.owner), filter_(filter) {}
+
+    void writeCategory(const Category& category) {
+        text_.endLine() << Style::Bold;
+        text_.name(category) << Style::Plain << "  category_t at ";
+        text_.hex(category.address);
+        if (const std::string_view library = image_.libraryOf(category.cls);
+            category.cls.kind == ClassRef::Kind::Imported)
+            text_ << ", class from " << (library.empty() ? "another image" : library)
+                  << (category.cls.weak ? " (weak)" : "");
+        text_ << (category.inCatlist2 ? ", in __objc_catlist2" : "") << (category.nonLazy ? ", non-lazy" : "");
+        writeLists(true);
+    }
+
+    void writeClass(const Class& cls) {
+        text_.endLine() << Style::Bold;
+        text_.name(cls.className) << Style::Plain;
+        if (cls.superclass.kind != ClassRef::Kind::Null)
+            (text_ << " : ").name(cls.superclass.name);
+        if (const std::string_view library = image_.libraryOf(cls.superclass);
+            cls.superclass.kind == ClassRef::Kind::Imported && !library.empty())
+            text_ << " (from " << library << ")";
+        (text_ << "  class_t at ").hex(cls.address)
+            << ", " << std::size_t{cls.instanceSize} << " bytes" << (cls.isSwift ? ", Swift" : "");
+        writeLists(false);
+        if (const List<Ivar> ivars = filter_.selectors.empty() ? image_.ivars(cls.ivars) : List<Ivar>();
+            beginList("ivars", ivars))
+            for (const Ivar& ivar : ivars.entries) {
+                text_ << "    ";
+                ivar.offset ? text_ << std::size_t{*ivar.offset} : text_ << "?";
+                (text_.tab(10) << ivar.name).tab(40) << ivar.type;
+                text_.endLine();
+            }
+    }
+
+private:
+    template <typename T>
+    bool beginList(std::string_view label, const List<T>& list) {
+        if (list.entries.empty() && list.complete)
+            return false;
+        text_ << "  " << Style::Dim << label << Style::Plain;
+        if (!list.complete)
+            text_ << Style::Bad << (list.entries.empty() ? ": could not be read" : ", not all readable")
+                  << Style::Plain;
+        text_.endLine();
+        return true;
+    }
+
+    void writeLists(bool isCategory) {
+        if (!owner_.complete)
+            text_ << Style::Bad << ", damaged: fields may be missing below" << Style::Plain;
+        text_.endLine();
+        const BySide<MethodList> methods{{image_.methods(owner_, Side::Instance), image_.methods(owner_, Side::Class)}};
+        writeMethods("instance methods", methods[Side::Instance], Side::Instance);
+        writeMethods("class methods", methods[Side::Class], Side::Class);
+        if (!filter_.selectors.empty())
+            return;
+        if (const auto protocols = image_.protocols(owner_.protocols); beginList("protocols", protocols))
+            for (const std::string_view protocol : protocols.entries)
+                (text_ << "    ").name(protocol).endLine();
+        for (const Side side : kSides)
+            if (const auto properties = image_.properties(owner_.properties[side]);
+                beginList(side == Side::Class ? "class properties" : "properties", properties))
+                isCategory ? writeCategoryProperties(properties, methods[side]) : writeProperties(properties);
+    }
+
+    void writeMethods(std::string_view label, const MethodList& list, Side side) {
+        std::size_t width = 0;
+        for (const Method& method : list.entries)
+            if (filter_.passesSelector(side, method.selector))
+                width = std::max(width, method.selector.size());
+        if ((width == 0 && list.complete) || !beginList(label, list))
+            return;
+        const std::size_t column = 20 + std::min(width, kWidestColumn);
+        const bool mayAssociate = image_.usesAssociatedObjects();
+        for (const Method& method : list.entries) {
+            if (!filter_.passesSelector(side, method.selector))
+                continue;
+            (text_ << "    ").hex(method.imp).tab(17) << side << method.selector;
+            text_.tab(column) << Style::Dim << method.types << Style::Plain;
+            if (list.merged)
+                writeOrigin(text_, owner_, method, 0);
+            if (const auto calls = mayAssociate ? image_.associationCalls(method) : std::vector<AssociationCall>();
+                !calls.empty() && calls.front().address != 0)
+                text_ << "  associates with " << joined(calls | std::views::transform([](const AssociationCall& call) {
+                                                            return nameOf(call.policy);
+                                                        }));
+            text_.endLine();
+        }
+    }
+
+    void writeProperties(const List<Property>& properties) {
+        for (const Property& property : properties.entries)
+            ((text_ << "    " << property.name).tab(40) << Style::Dim << property.attributes << Style::Plain).endLine();
+    }
+
+    void writeCategoryProperties(const List<Property>& properties, const MethodList& list) {
+        const MethodsBySelector methods(list);
+        for (const Property& property : properties.entries) {
+            text_ << "    " << property.name;
+            if (property.attributes == kUnreadable || !list.complete) {
+                text_.endLine();
+                continue;
+            }
+            const PropertyAccessors accessors(image_, property, methods);
+            text_.tab(28) << "(" << accessors.attributes.declaration() << ") " << accessors.attributes.type;
+            text_ << (accessors.getter != nullptr ? "  getter" : "  no getter here");
+            if (!accessors.attributes.setter.empty())
+                text_ << (accessors.setter != nullptr ? ", setter" : ", no setter here");
+            if (accessors.policy)
+                text_ << ", policy " << nameOf(*accessors.policy);
+            text_.endLine();
+        }
+    }
+
+    Text& text_;
+    const Image& image_;
+    const Implementation& owner_;
+    const Filter& filter_;
+};
+
+void writeImageHeading(Text& text, const TableRow& row, Table table) {
+    const ImageInfo& info = row.image->info();
+    text << Style::Bold << info.name << Style::Plain << "  " << info.arch;
+    if (info.target.platform != Platform::Unknown)
+        text << ", " << info.target.platformName() << " " << info.target.minimum.text();
+    const std::size_t total = table == Table::Classes ? row.image->classCount() : row.image->categories().size();
+    if (info.encrypted)
+        text << ", " << Style::Bad << "encrypted" << Style::Plain;
+    if (total == 0 && hasUnreadable(row.image->problems()) && !info.encrypted)
+        text << ", could not be read in full";
+    else if (total == 0 && !info.hasObjC)
+        text << ", no Objective-C";
+    else if (row.count < total)
+        text << ", " << row.count << " of " << counted(total, table == Table::Classes ? "class" : "category");
+    else
+        text << ", " << counted(total, table == Table::Classes ? "class" : "category");
+    text.endLine();
+}
+
+} // namespace
+
+void writeTableText(const Report& report, std::span<const TableRow> rows, Table table) {
+    report.out.writeEach(rows.size(), [&](std::size_t index, Buffer& buffer) {
+        Text text(buffer, report.colour);
+        const TableRow& row = rows[index];
+        if (row.isFirst()) {
+            if (index > 0 && (row.owner != nullptr || rows[index - 1].owner != nullptr))
+                text.endLine();
+            writeImageHeading(text, row, table);
+        }
+        if (row.owner != nullptr && table == Table::Classes)
+            RowWriter(text, row, report.filter).writeClass(static_cast<const Class&>(*row.owner));
+        else if (row.owner != nullptr)
+            RowWriter(text, row, report.filter).writeCategory(static_cast<const Category&>(*row.owner));
+    });
+}
+
+} // namespace catscan

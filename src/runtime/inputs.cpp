@@ -1,0 +1,84 @@
+#include "loader/catalog.h"
+#include "loader/os_table.h"
+#include "runtime/runtime.h"
+#include "support/format.h"
+#include "support/parallel.h"
+
+#include <algorithm>
+
+namespace catscan {
+namespace {
+
+OSRelease chooseRelease(const ImageGraph& graph, const std::string& name, ProblemLog& log) {
+    if (name.empty())
+        return newestRelease(graph.target, graph.arch);
+    const OSRelease os = parseRelease(name, graph.target.simulator);
+    const auto warn = [&](std::string cause) { log.add(Problem::Kind::Warning, graph.name, std::move(cause)); };
+    if (os.platform == graph.target.platform && os.version < graph.target.minimum)
+        warn(formatted("needs {} or later, so it would not launch on {}", oldestRelease(graph.target).displayName(),
+                       os.displayName()));
+    else if (os.platform != graph.target.platform && graph.target.platform != Platform::Unknown)
+        warn(formatted("is built for {}, but is replayed as on {}", graph.target.platformName(), os.displayName()));
+    if (!os.modelled)
+        warn(formatted("{} is outside the releases that catscan models, so it gets the nearest rules (objc4-{})",
+                       os.displayName(), os.objc4));
+    return os;
+}
+
+} // namespace
+
+struct Inputs::State {
+    Catalog catalog;
+    std::optional<std::vector<ImagePtr>> images;
+    std::optional<std::vector<std::shared_ptr<const Process>>> processes;
+};
+
+Inputs::Inputs(const std::vector<std::string>& paths, Options options)
+    : state_(new State{Catalog(paths, std::move(options))}) {}
+Inputs::~Inputs() = default;
+Inputs::Inputs(Inputs&&) noexcept = default;
+Inputs& Inputs::operator=(Inputs&&) noexcept = default;
+
+const Options& Inputs::options() const {
+    return state_->catalog.options();
+}
+
+const std::vector<ImagePtr>& Inputs::images() {
+    if (!state_->images)
+        state_->images = state_->catalog.images();
+    return *state_->images;
+}
+
+const std::vector<std::shared_ptr<const Process>>& Inputs::processes() {
+    if (!state_->processes) {
+        Catalog& catalog = state_->catalog;
+        std::vector<ImageGraph> graphs = planProcesses(catalog);
+        std::vector<std::shared_ptr<const Process>> replayed(graphs.size());
+        parallelFor(graphs.size(), 1, [&](std::size_t index) {
+            const OSRelease os = chooseRelease(graphs[index], catalog.options().os, catalog.sources().log);
+            replayed[index] = std::make_shared<Process>(std::make_unique<Runtime>(std::move(graphs[index]), os));
+        });
+        state_->processes = std::move(replayed);
+    }
+    return *state_->processes;
+}
+
+std::vector<Problem> Inputs::problems() const {
+    std::vector<Problem> all = state_->catalog.problems();
+    if (state_->processes)
+        for (const auto& process : *state_->processes)
+            std::ranges::move(process->problems(), std::back_inserter(all));
+    std::sort(all.begin(), all.end());
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+    return all;
+}
+
+std::vector<std::string> Inputs::openedFiles() const {
+    return state_->catalog.openedFiles();
+}
+
+bool hasUnreadable(const std::vector<Problem>& problems) {
+    return std::ranges::count(problems, Problem::Kind::Unreadable, &Problem::kind) != 0;
+}
+
+} // namespace catscan

@@ -1,0 +1,97 @@
+// prepare_load_methods and call_load_methods, for each image in the order that dyld initializes them.
+#include "runtime/runtime.h"
+#include "support/format.h"
+#include "support/parallel.h"
+
+#include <algorithm>
+
+namespace catscan {
+namespace {
+
+class LoadScheduler {
+public:
+    explicit LoadScheduler(const Runtime& runtime) : runtime_(runtime) {}
+
+    /// All the classes, then all the categories, then the static initializers. The object files of a predicted link
+    /// count as one image.
+    void loadImage(const std::vector<ImagePtr>& parts, bool withInitializers) {
+        for (const ImagePtr& image : parts)
+            for (const std::uint32_t index :
+                 image->info().hasObjC ? image->nonLazyClasses() : std::span<const std::uint32_t>())
+                scheduleClassLoad(runtime_.classAt(*image, index));
+        for (const ImagePtr& image : parts)
+            for (const std::uint32_t index :
+                 image->info().hasObjC ? image->nonLazyCategories() : std::span<const std::uint32_t>())
+                if (const Category& category = image->categories()[index];
+                    runtime_.classOf(*image, category) != nullptr)
+                    addLoad({image.get(), &category});
+        for (const ImagePtr& image : parts)
+            for (Initializer& initializer : withInitializers ? image->initializers() : std::vector<Initializer>())
+                calls.push_back({.image = image.get(), .initializer = std::move(initializer)});
+    }
+
+    std::vector<Call> calls;
+
+private:
+    /// Superclasses first, even from an image that is not yet initialized, and each class once.
+    void scheduleClassLoad(const RuntimeClass* cls) {
+        llvm::SmallVector<const RuntimeClass*, 8> chain;
+        for (; cls != nullptr && !cls->isExternal() && visited_.insert(cls).second; cls = cls->superclass)
+            chain.push_back(cls);
+        for (const RuntimeClass* next : llvm::reverse(chain))
+            addLoad({next->image, next->definition});
+    }
+
+    /// The first +load in the owner's own list is called directly, so it is never inherited or shadowed.
+    void addLoad(const ListOwner& from) {
+        const auto [known, isNew] = loads_.try_emplace(from.owner);
+        if (isNew && from.image->mayImplement(*from.owner, Side::Class, "load")) {
+            const MethodList list = from.image->methods(*from.owner, Side::Class);
+            if (const auto load = std::ranges::find(list.entries, "load", &Method::selector);
+                load != list.entries.end())
+                known->second = *load;
+            else if (!list.complete) // Non-lazy nearly always means +load.
+                known->second = Method{.selector = kUnreadable, .category = from.owner->categoryName};
+        }
+        if (const std::optional<Method>& load = known->second)
+            calls.push_back({.image = from.image, .load = MethodEntry{from, Side::Class, *load}});
+    }
+
+    const Runtime& runtime_;
+    llvm::DenseSet<const RuntimeClass*> visited_;
+    llvm::DenseMap<const Implementation*, std::optional<Method>> loads_;
+};
+
+} // namespace
+
+std::vector<Call> Runtime::scheduleCalls(bool withInitializers) const {
+    LoadScheduler scheduler(*this);
+    for (const Batch& batch : order.batches())
+        for (const NodeId node : batch.initialization)
+            scheduler.loadImage(graph.nodes[node].images, withInitializers);
+    return std::move(scheduler.calls);
+}
+
+const std::vector<Call>& Runtime::calls() const {
+    return calls_.get([&] {
+        std::vector<Call> all = scheduleCalls(true);
+        parallelFor(all.size(), 8, [&](std::size_t index) {
+            Call& call = all[index];
+            call.swizzling = call.load ? call.image->swizzling(call.load->method.imp, call.load->owner)
+                                       : call.image->swizzling(call.initializer.address, nullptr);
+        });
+        return all;
+    });
+}
+
+std::string Call::name() const {
+    if (load)
+        return load->name();
+    if (!initializer.name.empty())
+        return initializer.name;
+    return initializer.address == 0 || image->info().isSystem
+               ? "an initializer"
+               : formatted("the initializer at {:#x}", initializer.address);
+}
+
+} // namespace catscan

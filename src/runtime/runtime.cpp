@@ -1,0 +1,107 @@
+#include "runtime/runtime.h"
+
+#include <catscan/inputs.h>
+
+#include <algorithm>
+
+namespace catscan {
+
+Runtime::Runtime(ImageGraph imageGraph, const OSRelease& release)
+    : graph(std::move(imageGraph)), os(release), order(graph, os), binder_(graph, order, log),
+      firstLinkers_(graph.nodes.size()) {
+    mapImages();
+    listClasses();
+    for (const NodeId node : llvm::reverse(order.loadOrder()))
+        for (const ImageGraph::Link& link : graph.nodes[node].links)
+            firstLinkers_[link.target] = node;
+}
+
+/// map_images and load_categories_nolock. Headers are registered from the end of dyld's array to its start, so the
+/// image that dyld lists first attaches its categories last.
+void Runtime::mapImages() {
+    for (const Batch& batch : order.batches())
+        for (const NodeId node : llvm::reverse(batch.priority))
+            for (const ImagePtr& image : graph.nodes[node].images) {
+                hasSystemImages_ |= image->info().isSystem;
+                if (image->info().hasObjC)
+                    headers_.push_back(image.get());
+            }
+
+    for (const Image* image : headers_)
+        for (const Category& category : image->categories()) {
+            if (category.inCatlist2 && !os.readsCatlist2)
+                continue;
+            if (RuntimeClass* cls = binder_.bind(*image, category.cls)) {
+                cls->categories.push_back({image, &category});
+                cls->isSwiftStub |= category.inCatlist2;
+            }
+        }
+}
+
+void Runtime::listClasses() {
+    llvm::DenseSet<const RuntimeClass*> extended;
+    for (const Image* image : headers_)
+        for (const Category& category : image->info().isSystem ? std::span<const Category>() : image->categories())
+            if (category.cls.kind != ClassRef::Kind::Listed && category.cls.kind != ClassRef::Kind::Unknown)
+                if (const RuntimeClass* cls = binder_.bind(*image, category.cls);
+                    cls != nullptr && cls->isSystem() && extended.insert(cls).second)
+                    classes_.push_back(cls);
+    for (const RuntimeClass* cls : binder_.externalClasses())
+        if (hasCategory(*cls))
+            classes_.push_back(cls);
+    std::ranges::stable_sort(classes_, {}, &RuntimeClass::name);
+
+    for (const Batch& batch : llvm::reverse(order.batches()))
+        for (const NodeId node : batch.priority)
+            for (const ImagePtr& image : graph.nodes[node].images) {
+                const std::size_t count = image->info().hasObjC && !image->info().isSystem ? image->classCount() : 0;
+                for (std::size_t index = 0; index < count; ++index)
+                    if (const RuntimeClass* cls = binder_.classAt(*image, index))
+                        classes_.push_back(cls);
+            }
+}
+
+bool Runtime::hasUnreadable() const {
+    return graph.hasUnreadable ||
+           std::ranges::any_of(headers_, [](const Image* image) { return catscan::hasUnreadable(image->problems()); });
+}
+
+const RuntimeClass* Runtime::classAt(const Image& image, std::size_t index) const {
+    const std::scoped_lock lock(mutex_);
+    return binder_.classAt(image, index);
+}
+
+const RuntimeClass* Runtime::classOf(const Image& image, const Category& category) const {
+    const std::scoped_lock lock(mutex_);
+    return binder_.bind(image, category.cls);
+}
+
+ViewMap<std::vector<const RuntimeClass*>> Runtime::classesNamed(const std::vector<std::string_view>& names) const {
+    ViewMap<std::vector<const RuntimeClass*>> found;
+    std::uint64_t lengths = 0; // Rules out most names without hashing them, or touching their page of an index.
+    bool anyReadable = false;
+    for (const std::string_view name : names) {
+        found.try_emplace(name);
+        lengths |= std::uint64_t{1} << name.size() % 64;
+        anyReadable |= name.find('.') != std::string_view::npos;
+    }
+    const auto consider = [&](std::string_view name, auto classOf) {
+        auto wanted = (lengths >> name.size() % 64 & 1) != 0 ? found.find(name) : found.end();
+        if (wanted == found.end() && anyReadable && isMangled(name))
+            wanted = found.find(displayName(name));
+        if (const RuntimeClass* cls = wanted != found.end() ? classOf() : nullptr)
+            wanted->second.push_back(cls);
+    };
+    const std::scoped_lock lock(mutex_);
+    // A class in the shared cache is there before any other is registered.
+    for (const bool system : {true, false})
+        for (const Image* image : headers_)
+            for (std::size_t index = 0, count = image->info().isSystem == system ? image->classCount() : 0;
+                 index < count; ++index)
+                consider(image->className(index), [&] { return binder_.classAt(*image, index); });
+    for (const RuntimeClass* cls : binder_.externalClasses())
+        consider(cls->name, [&] { return cls; });
+    return found;
+}
+
+} // namespace catscan

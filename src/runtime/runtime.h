@@ -1,0 +1,54 @@
+#pragma once
+
+#include "runtime/class_binder.h"
+#include "support/lazy.h"
+
+#include <catscan/process.h>
+
+namespace catscan {
+
+/// The state of the Objective-C runtime once every image has been mapped.
+class Runtime {
+public:
+    Runtime(ImageGraph imageGraph, const OSRelease& release);
+
+    [[nodiscard]] NodeId nodeOf(const Image& image) const { return binder_.nodeOf(image); }
+    /// The images that the runtime is told of, in the order that it registers them: the reverse of their priority.
+    [[nodiscard]] const std::vector<const Image*>& headers() const { return headers_; }
+    [[nodiscard]] const std::vector<const RuntimeClass*>& classes() const { return classes_; }
+    [[nodiscard]] bool hasSystemImages() const { return hasSystemImages_; }
+    /// Whether an image that may hold categories could not be read in full.
+    [[nodiscard]] bool hasUnreadable() const;
+
+    /// Null if the class is missing.
+    [[nodiscard]] const RuntimeClass* classAt(const Image& image, std::size_t index) const;
+    [[nodiscard]] const RuntimeClass* classOf(const Image& image, const Category& category) const;
+    /// For each name, runtime or readable, the classes that have it. The first is the one that objc_getClass finds.
+    [[nodiscard]] ViewMap<std::vector<const RuntimeClass*>>
+    classesNamed(const std::vector<std::string_view>& names) const;
+    /// The first image in load order that links this one.
+    [[nodiscard]] NodeId firstLinker(NodeId node) const { return firstLinkers_[node]; }
+
+    /// The +load methods and initializers, not yet searched for swizzling.
+    [[nodiscard]] std::vector<Call> scheduleCalls(bool withInitializers) const;
+    [[nodiscard]] const std::vector<Call>& calls() const;
+
+    const ImageGraph graph;
+    const OSRelease os;
+    const DyldOrder order;
+    mutable ProblemLog log;
+
+private:
+    void mapImages();
+    void listClasses();
+
+    mutable std::mutex mutex_;
+    mutable ClassBinder binder_;
+    std::vector<const Image*> headers_;
+    std::vector<const RuntimeClass*> classes_;
+    std::vector<NodeId> firstLinkers_;
+    bool hasSystemImages_ = false;
+    Lazy<std::vector<Call>> calls_;
+};
+
+} // namespace catscan

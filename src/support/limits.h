@@ -1,0 +1,22 @@
+// Past one of these, catscan refuses and names the limit. docs/limits.md lists them for users.
+#pragma once
+
+#include <cstdint>
+
+namespace catscan::limits {
+
+inline constexpr std::uint64_t kSliceBytes = std::uint64_t{4} << 30;
+inline constexpr std::uint64_t kInflatedBytes = std::uint64_t{16} << 30;
+inline constexpr unsigned kNestedContainers = 8;
+inline constexpr unsigned kFolderDepth = 256;
+inline constexpr unsigned kSymlinkHops = 32;
+inline constexpr unsigned kImagesInProcess = 8192;
+inline constexpr unsigned kLibraryPaths = 1'000'000;
+inline constexpr unsigned kIndexedTextBytes = 16384;
+/// Class, category and library names are repeated in the output, so a long one would multiply it.
+inline constexpr unsigned kNameBytes = 4096;
+/// Longer strings are charged to a budget of kLongStringFactor times the slice's size each time they are read.
+inline constexpr unsigned kLongStringBytes = 1024;
+inline constexpr unsigned kLongStringFactor = 128;
+
+} // namespace catscan::limits

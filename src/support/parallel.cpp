@@ -1,0 +1,69 @@
+#include "support/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+#include <system_error>
+#include <thread>
+
+namespace catscan {
+namespace {
+
+thread_local bool insideParallelWork = false;
+
+std::size_t threadLimit() {
+    static const std::size_t limit = [] {
+        // Past eight, the one thread that may write at a time is the bottleneck.
+        const char* setting = std::getenv("CATSCAN_THREADS");
+        const std::size_t wanted =
+            setting != nullptr ? std::strtoul(setting, nullptr, 10) : std::min(std::thread::hardware_concurrency(), 8U);
+        return std::clamp<std::size_t>(wanted, 1, 64);
+    }();
+    return limit;
+}
+
+} // namespace
+
+void forEachChunk(std::size_t count, std::size_t grain,
+                  const std::function<void(std::size_t, std::size_t, std::size_t)>& work) {
+    const std::size_t chunks = (count + grain - 1) / grain;
+    const auto run = [&](std::size_t chunk) { work(chunk, chunk * grain, std::min(count, (chunk + 1) * grain)); };
+    if (chunks < 2 || insideParallelWork || threadLimit() == 1) {
+        for (std::size_t chunk = 0; chunk < chunks; ++chunk)
+            run(chunk);
+        return;
+    }
+
+    std::atomic<std::size_t> next = 0;
+    std::mutex mutex;
+    std::exception_ptr failure;
+    const auto worker = [&] {
+        insideParallelWork = true;
+        try {
+            for (std::size_t chunk = next++; chunk < chunks; chunk = next++)
+                run(chunk);
+        } catch (...) {
+            const std::scoped_lock lock(mutex);
+            if (!failure)
+                failure = std::current_exception();
+            next = chunks;
+        }
+        insideParallelWork = false;
+    };
+    std::vector<std::thread> helpers;
+    for (std::size_t started = 1; started < std::min(chunks, threadLimit()); ++started) {
+        try {
+            helpers.emplace_back(worker);
+        } catch (const std::system_error&) {
+            break; // A process limit: the threads that did start do all the work.
+        }
+    }
+    worker();
+    for (std::thread& helper : helpers)
+        helper.join();
+    if (failure)
+        std::rethrow_exception(failure);
+}
+
+} // namespace catscan

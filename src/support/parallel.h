@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <iterator>
+#include <vector>
+
+namespace catscan {
+
+/// Calls `work(chunk, begin, end)` for consecutive runs of `grain` indexes below `count`, on every core, starting
+/// them in order. A call made from inside another runs on its own thread. The first exception is rethrown.
+/// `CATSCAN_THREADS` sets the number of threads.
+void forEachChunk(std::size_t count, std::size_t grain,
+                  const std::function<void(std::size_t chunk, std::size_t begin, std::size_t end)>& work);
+
+template <typename Work>
+void parallelFor(std::size_t count, std::size_t grain, Work&& work) {
+    forEachChunk(count, grain, [&](std::size_t, std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index)
+            work(index);
+    });
+}
+
+/// Calls `work(index, results)`, which appends to `results`, and returns all of them in the order of their indexes.
+template <typename T, typename Work>
+std::vector<T> parallelCollect(std::size_t count, std::size_t grain, Work&& work) {
+    std::vector<std::vector<T>> chunks((count + grain - 1) / grain);
+    forEachChunk(count, grain, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index)
+            work(index, chunks[chunk]);
+    });
+    std::size_t total = 0;
+    for (const auto& chunk : chunks)
+        total += chunk.size();
+    std::vector<T> all;
+    all.reserve(total);
+    for (auto& chunk : chunks) {
+        std::move(chunk.begin(), chunk.end(), std::back_inserter(all));
+        chunk = std::vector<T>();
+    }
+    return all;
+}
+
+} // namespace catscan

@@ -1,0 +1,5 @@
+#include "objc.h"
+
+@interface Greeter : NSObject
+- (void)test;
+@end
