@@ -49,6 +49,19 @@ target_compile_features(catscan PUBLIC cxx_std_20)
 target_include_directories(catscan PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(catscan PRIVATE $<BUILD_INTERFACE:catscan_internal> catscan::dependencies)
 
+# libzip is loaded when the first zip is opened (src/input/libzip.h says why), by the name that a link would record.
+pkg_check_modules(libzip REQUIRED libzip)
+file(REAL_PATH "${libzip_LINK_LIBRARIES}" libzip_file)
+get_filename_component(libzip_name "${libzip_file}" NAME)
+if(APPLE)
+    set(libzip_name "${libzip_LINK_LIBRARIES}")
+else()
+    string(REGEX MATCH "libzip\\.so\\.([0-9]+)" libzip_name "${libzip_name}")
+    set(libzip_abi ${CMAKE_MATCH_1})
+endif()
+target_include_directories(catscan SYSTEM PRIVATE ${libzip_INCLUDE_DIRS})
+set_source_files_properties(src/input/libzip.cpp PROPERTIES COMPILE_DEFINITIONS CATSCAN_LIBZIP="${libzip_name}")
+
 # The report's page, style and script become string literals.
 foreach(part html css js)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/report/page/report.${part})

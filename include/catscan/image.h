@@ -215,6 +215,7 @@ public:
     /// `__objc_catlist`, then `__objc_catlist2`.
     [[nodiscard]] virtual std::span<const Category> categories() const = 0;
     /// Indexes of the classes in `__objc_nlclslist` and of the categories in `__objc_nlcatlist`, in list order.
+    /// A class that is not in `__objc_classlist` has an index from classCount() up, which classAt() takes too.
     [[nodiscard]] virtual std::span<const std::uint32_t> nonLazyClasses() const = 0;
     [[nodiscard]] virtual std::span<const std::uint32_t> nonLazyCategories() const = 0;
     [[nodiscard]] virtual std::vector<Initializer> initializers() const = 0;

@@ -16,14 +16,19 @@ using Entry = Baseline::Entry;
 
 constexpr unsigned kVersion = 1;
 
-Entry entryFor(const Finding& finding) {
+/// The names in providers, as they come back from a file.
+using StoredNames = std::set<std::string>;
+
+Entry entryFor(const Finding& finding, StoredNames& names) {
     Entry entry{std::string(finding.rule->name), finding.severity, asUtf8(finding.className),
                 finding.selector.empty() ? "" : signOf(finding.side) + asUtf8(finding.selector),
                 asUtf8(finding.subject)};
     for (const std::string& method : finding.methods)
         entry.methods.push_back(asUtf8(method));
     for (const Party& party : finding.hasWinner ? finding.parties : std::span<const Party>())
-        entry.providers.push_back(party.provider);
+        entry.providers.push_back({*names.insert(asUtf8(party.provider.image)).first,
+                                   *names.insert(asUtf8(party.provider.category)).first,
+                                   *names.insert(asUtf8(party.provider.types)).first, party.provider.evidence});
     return entry;
 }
 
@@ -164,8 +169,9 @@ Baseline::Outcome Baseline::apply(CheckResult& result, const CheckOptions& optio
     const EntryIndex index(entries_);
     std::set<const Entry*> used;
     std::vector<Finding> remaining;
+    StoredNames names;
     for (Finding& finding : result.findings) {
-        const Entry found = entryFor(finding);
+        const Entry found = entryFor(finding, names);
         bool accepted = true;
         bool verified = true;
         std::string remark;
@@ -205,11 +211,12 @@ Baseline::Outcome Baseline::apply(CheckResult& result, const CheckOptions& optio
 Baseline Baseline::accepting(const CheckResult& result, const CheckOptions& options, const Baseline& previous) {
     Baseline baseline;
     baseline.owners_ = previous.owners_;
-    baseline.owners_.push_back(std::make_shared<CheckResult>(CheckResult{{}, result.processes, result.linkedFrom}));
+    const auto names = std::make_shared<StoredNames>();
+    baseline.owners_.push_back(names);
     const EntryIndex index(previous.entries_);
     std::set<const Entry*> replaced;
     for (const Finding& finding : result.findings) {
-        Entry entry = entryFor(finding);
+        Entry entry = entryFor(finding, *names);
         std::vector<const Entry*> same;
         for (const std::string& method : methodsOf(entry))
             llvm::append_range(same, index.about(entry, method));

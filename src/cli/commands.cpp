@@ -250,11 +250,11 @@ int makeIndex(Job& job) {
                  formatted("Indexed {}, {} and {}.", counted(index.images, "image"), counted(index.classes, "class"),
                            counted(index.categories, "category")),
                  [&](Json& json) {
-                     json.key("images")
+                     json.key("image_count")
                          .number(index.images)
-                         .key("classes")
+                         .key("class_count")
                          .number(index.classes)
-                         .key("categories")
+                         .key("category_count")
                          .number(index.categories);
                  });
     return kNothingToReport;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <mutex>
 #include <condition_variable>
 #include <functional>
+#include <mutex>
 #include <string>
 #include <thread>
 

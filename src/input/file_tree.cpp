@@ -209,6 +209,8 @@ Resolution FileTree::resolve(Node& start, std::string_view path, const Node* rea
             node = known->second;
         } else if (node = find(*node, name); node == nullptr) {
             return {};
+        } else if (node->original_ != nullptr) {
+            node = node->original_;
         } else if (node->kind == Node::Kind::Symlink) {
             if (++hops > limits::kSymlinkHops)
                 return {};

@@ -40,6 +40,7 @@ private:
     ZipArchive* zip_ = nullptr;
     const ZipArchive::Entry* entry_ = nullptr;
     Node* mounted_ = nullptr;
+    Node* original_ = nullptr;
     bool listed_ = false;
     bool granted_ = false;
 };
@@ -61,6 +62,9 @@ public:
     void changeRoot(Node& folder) { root_ = &folder; }
     /// The folder inside a zip file.
     Node& mount(Node& zipFile);
+
+    /// Makes paths that lead to `copy` lead to `original`, as the symlink that it replaced did.
+    static void alias(Node& copy, Node& original) { copy.original_ = &original; }
 
     /// The entries of a folder, sorted by name.
     std::vector<Node*> list(Node& folder);

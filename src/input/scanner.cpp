@@ -51,7 +51,7 @@ private:
     struct Place {
         Node* outermost = nullptr;
         Node* app = nullptr;
-        const Node* executable = nullptr; ///< Already added, for the innermost bundle.
+        Node* executable = nullptr; ///< Already added, for the innermost bundle.
         unsigned containers = 0;
         unsigned depth = 0;
         bool named = false;
@@ -131,7 +131,9 @@ private:
         Node* payload = folder.hasExtension(".xcarchive") ? tree_.resolve(folder, "Products").node : nullptr;
         for (Node* entry : tree_.list(folder)) {
             const bool neverRuns = payload != nullptr && entry != payload && entry->name != "dSYMs";
-            if (!isFinderLitter(*entry) && !neverRuns && !isCopyOfExecutable(*entry, place))
+            if (Node* original = originalOf(*entry, place))
+                FileTree::alias(*entry, *original);
+            else if (!isFinderLitter(*entry) && !neverRuns)
                 visit(*entry, place);
         }
     }
@@ -143,13 +145,18 @@ private:
     }
 
     /// A versioned framework that was copied or zipped without its symlinks holds its code three times.
-    static bool isCopyOfExecutable(const Node& entry, const Place& place) {
-        const Node* version = place.executable != nullptr ? place.executable->parent : nullptr;
+    Node* originalOf(const Node& entry, const Place& place) {
+        Node* version = place.executable != nullptr ? place.executable->parent : nullptr;
         if (version == nullptr || version->parent == nullptr || version->parent->name != "Versions" ||
             entry.kind == Node::Kind::Symlink)
-            return false;
-        return (entry.parent == version->parent && &entry != version) ||
-               (entry.parent == version->parent->parent && entry.name == place.executable->name);
+            return nullptr;
+        if (entry.parent == version->parent)
+            return &entry != version && version->name == "Current" && tree_.list(*version->parent).size() == 2
+                       ? version
+                       : nullptr;
+        Node* inVersion = entry.parent == version->parent->parent ? tree_.resolve(*version, entry.name).node : nullptr;
+        return inVersion != nullptr && inVersion->parent == version && inVersion->kind == entry.kind ? inVersion
+                                                                                                     : nullptr;
     }
 
     bool declaresExecutable(Node& folder) {

@@ -25,7 +25,7 @@ public:
             checkLinkMap();
     }
 
-    std::size_t classCount() const override { return tables_.classes.size(); }
+    std::size_t classCount() const override { return tables_.listedClassCount; }
     const Class& classAt(std::size_t index) const override { return tables_.classes.at(index); }
     std::string_view className(std::size_t index) const override { return classAt(index).className; }
     std::span<const Category> categories() const override { return tables_.categories; }

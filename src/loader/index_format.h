@@ -84,6 +84,7 @@ struct Image {
     std::uint32_t platform;
     std::uint32_t minimumVersion;
     std::uint32_t flags;
+    std::uint32_t listedClassCount;
     Array<Library> libraries;
     Array<Text> rpaths;
     Array<Text> classNames; ///< Apart from the classes, so that a search by name touches few pages.

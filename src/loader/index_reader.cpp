@@ -85,14 +85,14 @@ public:
                 fail(kIndex, record.categories.offset, "has a category with no name");
             return category;
         });
-        nonLazyClasses_ = readIndexes(record.nonLazyClasses, classCount());
+        nonLazyClasses_ = readIndexes(record.nonLazyClasses, record.classNames.count);
         nonLazyCategories_ = readIndexes(record.nonLazyCategories, categories_.size());
         for (std::uint32_t position = 0; position < record.problems.count; ++position)
             log_.add(Problem::Kind::Unreadable, file_->path,
                      formatted("when it was indexed, {}", text(file_->at(record.problems, position))));
     }
 
-    std::size_t classCount() const override { return record_.classNames.count; }
+    std::size_t classCount() const override { return std::min(record_.listedClassCount, record_.classNames.count); }
 
     std::string_view className(std::size_t position) const override {
         std::string_view name = kUnreadable;
@@ -201,7 +201,7 @@ private:
                            stored.ordinal,
                            enumerator(stored.kind, ClassRef::Kind::Unknown),
                            stored.weak != 0};
-        if (ref.kind == ClassRef::Kind::Listed && ref.target >= classCount())
+        if (ref.kind == ClassRef::Kind::Listed && ref.target >= record_.classNames.count)
             throw Error("the system index is damaged: it refers to a class that it does not hold");
         return ref;
     }

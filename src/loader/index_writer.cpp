@@ -118,7 +118,10 @@ private:
 
     index::Image recordOf(const Image& image) {
         const ImageInfo& info = image.info();
-        const auto positions = std::views::iota(std::size_t{0}, image.classCount());
+        std::size_t classCount = image.classCount();
+        for (const std::size_t position : image.nonLazyClasses())
+            classCount = std::max(classCount, position + 1);
+        const auto positions = std::views::iota(std::size_t{0}, classCount);
         const auto textOf = [&](std::string_view string) { return text(string); };
         std::vector<ClassExport> exports = image.classExports();
         std::ranges::sort(exports, {}, &ClassExport::symbol);
@@ -137,6 +140,7 @@ private:
                                                                  flagIf(library.upward, index::kUpward) |
                                                                  flagIf(library.delayInit, index::kDelayInit)};
         });
+        record.listedClassCount = static_cast<std::uint32_t>(image.classCount());
         record.rpaths = addAll(info.rpaths, textOf);
         record.classNames = addAll(positions, [&](std::size_t position) { return text(image.className(position)); });
         record.exports = addAll(exports, [&](const ClassExport& exported) {

@@ -193,8 +193,9 @@ LoadCommands::LoadCommands(Bytes slice) : file(slice) {
 }
 
 std::uint64_t LoadCommands::imageBase() const {
+    // A dSYM keeps the addresses of the image's segments, but not their bytes.
     for (const Segment& segment : segments)
-        if (segment.fileOffset == 0 && segment.fileSize != 0)
+        if (segment.name == "__TEXT" || (segment.fileOffset == 0 && segment.fileSize != 0))
             return segment.address;
     return 0;
 }

@@ -64,7 +64,8 @@ Tables::Tables(const Slice& slice, ProblemLog& log)
 
 void Tables::readImageInfo() {
     for (const Section& section : slice_.commands.sections)
-        if (section.segment == "__OBJC" && section.size != 0)
+        // Old compilers gave simulator objects of the modern runtime an __OBJC,__image_info section too.
+        if (section.segment == "__OBJC" && section.name != "__image_info" && section.size != 0)
             throw Error(
                 "uses the legacy i386 __OBJC format, which belongs to another runtime and which catscan does not read");
     for (const Section* section : slice_.commands.dataSections("__objc_imageinfo")) {
@@ -95,35 +96,29 @@ std::vector<std::uint64_t> Tables::readAddresses(const char* sectionName) const 
     return addresses;
 }
 
-std::vector<std::uint32_t> Tables::readNonLazy(const char* sectionName,
-                                               const llvm::DenseMap<std::uint64_t, std::uint32_t>& listed) const {
-    std::vector<std::uint32_t> indexes;
-    for (const std::uint64_t address : readAddresses(sectionName)) {
-        if (const auto found = listed.find(address); found != listed.end())
-            indexes.push_back(found->second);
-        else
-            log_.add({.structure = sectionName,
-                      .address = address,
-                      .cause = "names something that the image does not list"});
-    }
-    return indexes;
-}
-
 void Tables::readClasses() {
-    const std::vector<std::uint64_t> addresses = readAddresses("__objc_classlist");
-    classes.resize(addresses.size());
+    std::vector<std::uint64_t> addresses = readAddresses("__objc_classlist");
+    listedClassCount = addresses.size();
     classIndexes_.reserve(static_cast<unsigned>(addresses.size()));
+    for (std::uint32_t index = 0; index < addresses.size(); ++index)
+        classIndexes_.try_emplace(addresses[index], index);
+    // libarclite's __ARCLite__ is only in the non-lazy list, which is enough for its +load to run.
+    for (const std::uint64_t address : readAddresses("__objc_nlclslist")) {
+        const auto [place, isNew] = classIndexes_.try_emplace(address, addresses.size());
+        nonLazyClasses.push_back(place->second);
+        if (isNew)
+            addresses.push_back(address);
+    }
+    classes.resize(addresses.size());
     for (std::uint32_t index = 0; index < addresses.size(); ++index) {
         classes[index].address = addresses[index];
         classes[index].className = classes[index].superclass.name = kUnreadable;
         classes[index].superclass.kind = ClassRef::Kind::Unknown;
-        classIndexes_.try_emplace(addresses[index], index);
     }
     readRecords(classes, log_, [&](Class& cls) { readClass(cls); });
     for (Class& cls : classes)
         if (cls.superclass.kind == ClassRef::Kind::Listed)
             cls.superclass.name = classes[cls.superclass.target].className;
-    nonLazyClasses = readNonLazy("__objc_nlclslist", classIndexes_);
 }
 
 /// class_ro_t: three or four integers, then seven pointers.
@@ -187,9 +182,16 @@ void Tables::readCategories() {
         }
     }
     readRecords(categories, log_, [&](Category& category) { readCategory(category); });
-    nonLazyCategories = readNonLazy("__objc_nlcatlist", indexes);
-    for (const std::uint32_t index : nonLazyCategories)
-        categories[index].nonLazy = true;
+    for (const std::uint64_t address : readAddresses("__objc_nlcatlist")) {
+        if (const auto found = indexes.find(address); found != indexes.end()) {
+            nonLazyCategories.push_back(found->second);
+            categories[found->second].nonLazy = true;
+        } else {
+            log_.add({.structure = "__objc_nlcatlist",
+                      .address = address,
+                      .cause = "names a category that is not in __objc_catlist"});
+        }
+    }
 }
 
 void Tables::readCategory(Category& category) const {

@@ -17,7 +17,8 @@ public:
     [[nodiscard]] ClassRef classFor(std::string_view symbol, const Export& exported) const;
     [[nodiscard]] const Class* listedClassAt(std::uint64_t address) const;
 
-    std::vector<Class> classes;
+    std::vector<Class> classes; ///< Those of __objc_classlist, then any that only __objc_nlclslist has.
+    std::size_t listedClassCount = 0;
     std::vector<Category> categories;
     std::vector<std::uint32_t> nonLazyClasses;
     std::vector<std::uint32_t> nonLazyCategories;
@@ -31,8 +32,7 @@ private:
     void readClass(Class& cls) const;
     void readCategories();
     void readCategory(Category& category) const;
-    [[nodiscard]] std::vector<std::uint32_t>
-    readNonLazy(const char* sectionName, const llvm::DenseMap<std::uint64_t, std::uint32_t>& listed) const;
+
     void charge(std::uint64_t listBytes) const;
 
     [[nodiscard]] Record readOnlyData(const Record& cls) const;

@@ -27,7 +27,8 @@ llvm::SmallVector<bool, 128> findRepeats(const std::vector<Method>& methods) {
 } // namespace
 
 std::string Source::text() const {
-    std::string place = object;
+    // Beside a source file, an object file says something only if it is in a library.
+    std::string place = file.empty() || object.ends_with(')') ? object : "";
     if (!file.empty())
         (place += place.empty() ? "" : ", ") += leafName(file);
     if (line != 0)
@@ -86,7 +87,7 @@ void Origins::annotate(const Implementation& owner, Side side, MethodList& list)
         }
     }
 
-    // The compiler merges nothing, and `ld -r` leaves categories apart.
+    // An object file needs no symbols to be believed: the compiler merges nothing, and `ld -r` keeps them when it does.
     if (!list.merged)
         for (Method& method : list.entries) {
             method.category = owner.categoryName;

@@ -1,8 +1,8 @@
-#include <ranges>
 #include "report/process_text.h"
 #include "report/report.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace catscan {
 namespace {

@@ -48,8 +48,10 @@ void writeHeading(Text& text, const Process& process) {
     writeNames(text, "embedded but never loaded", namesOf(process.neverLoaded()));
     writeNames(text, "delayed until something opens it", namesOf(process.delayed()));
     const std::vector<const Image*> images = process.images();
-    if (std::ranges::none_of(images, [](const Image* image) { return image->info().hasObjC; }))
-        (text << "  no Objective-C").endLine();
+    if (std::ranges::none_of(images, [](const Image* image) {
+            return image->classCount() > 0 || !image->categories().empty() || !image->problems().empty();
+        }))
+        (text << "  no Objective-C classes or categories").endLine();
 }
 
 bool writeOrigin(Text& text, const Implementation& owner, const Method& method, std::size_t column) {

@@ -1,8 +1,8 @@
 // `order`, `why` and `load-order`.
-#include <ranges>
 #include "report/json_parts.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace catscan {
 namespace {

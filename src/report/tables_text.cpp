@@ -141,8 +141,8 @@ void writeImageHeading(Text& text, const TableRow& row, Table table) {
         text << ", " << Style::Bad << "encrypted" << Style::Plain;
     if (total == 0 && hasUnreadable(row.image->problems()) && !info.encrypted)
         text << ", could not be read in full";
-    else if (total == 0 && !info.hasObjC)
-        text << ", no Objective-C";
+    else if (row.image->classCount() == 0 && row.image->categories().empty())
+        text << ", no Objective-C classes or categories";
     else if (row.count < total)
         text << ", " << row.count << " of " << counted(total, table == Table::Classes ? "class" : "category");
     else

@@ -64,7 +64,8 @@ ClassBinder::Entry* ClassBinder::entryFor(const Image& image, const ClassRef& re
 
 ClassBinder::Entry* ClassBinder::listed(const Image& image, std::size_t index) {
     std::vector<Entry*>& classes = listed_[&image];
-    classes.resize(image.classCount());
+    if (index >= classes.size())
+        classes.resize(std::max(image.classCount(), index + 1));
     if (classes[index] == nullptr) {
         const Class& definition = image.classAt(index);
         classes[index] = &entries_.emplace_back(Entry{{definition.className, image.info().name, &image, &definition}});

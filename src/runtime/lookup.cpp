@@ -236,7 +236,9 @@ std::set<std::string_view> selectorsMatching(const Process& process, const Filte
         for (const Side side : kSides)
             for (const ListOwner& from : methodListsOf(*cls, side))
                 for (const Method& method : from.image->methods(*from.owner, side).entries)
-                    if (filter.passesSelector(side, method.selector))
+                    // A class message can end at an instance method.
+                    if (filter.passesSelector(side, method.selector) ||
+                        filter.passesSelector(Side::Class, method.selector))
                         selectors.insert(method.selector);
     constexpr std::size_t kMostSelectors = 100;
     if (selectors.size() > kMostSelectors)

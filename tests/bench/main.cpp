@@ -1,0 +1,183 @@
+// Times every command in every format beside llvm-objdump. docs/performance.md has the method and the figures.
+#include "shapes.h"
+#include "support/format.h"
+
+#include <catscan/catscan.h>
+
+#include <algorithm>
+#include <chrono>
+#include <iostream>
+#include <map>
+#include <sstream>
+
+namespace catscan::test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+struct Cost {
+    double milliseconds = 0;
+    double megabytes = 0;
+};
+using Costs = std::map<std::string, Cost>;
+
+std::string commandLine(const Words& words) {
+    return joined(words | std::views::transform(shellQuoted), " ");
+}
+
+/// hyperfine's median, and the peak resident memory of one more run.
+Cost measure(const Words& words, const std::string& prepare = {}) {
+    const TemporaryFolder scratch;
+    const std::string line = commandLine(words);
+    const auto started = std::chrono::steady_clock::now();
+    const CommandResult first =
+        tryShell(formatted("{} env time -q -f %M -o {} {} >/dev/null", prepare.empty() ? "" : prepare + ";",
+                           forShell(scratch / "memory"), line));
+    if (first.code > 1)
+        throw std::runtime_error(formatted("{} failed: {}", line, first.output));
+    const auto runs =
+        std::clamp<long>(std::chrono::milliseconds(200) / (std::chrono::steady_clock::now() - started), 3, 31);
+    shell(formatted("hyperfine -N -i --runs {} {} --export-csv {} -n timed {}", runs,
+                    prepare.empty() ? "" : "--prepare " + shellQuoted(prepare), forShell(scratch / "times"),
+                    shellQuoted(line)));
+    std::istringstream row(readFile(scratch / "times"));
+    std::string cell;
+    std::getline(row, cell);
+    for (int column = 0; column < 4; ++column)
+        std::getline(row, cell, ',');
+    return {1000 * std::stod(cell), std::stod(readFile(scratch / "memory")) / 1024};
+}
+
+template <typename Work>
+void timeCall(std::string_view name, Work work) {
+    const auto started = std::chrono::steady_clock::now();
+    work();
+    std::cout << formatted(
+        "| library: {} | {:.1f} | | | |\n", name,
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - started).count());
+}
+
+/// Returns a message to ask `why` about.
+std::string timeLibrary(const Subject& subject) {
+    std::optional<Inputs> inputs;
+    timeCall("Inputs", [&] { inputs.emplace(Words{subject.input}, Options{.arch = subject.arch}); });
+    timeCall("processes", [&] { inputs->processes(); });
+    const Process& process = *inputs->processes().at(0);
+    Message message{Side::Instance, "NSObject", "init"};
+    timeCall("MethodOrder of every class", [&] {
+        for (const RuntimeClass* cls : process.classes())
+            for (const Side side : kSides)
+                if (const MethodOrder order(*cls, side);
+                    !order.lists.empty() && !order.lists.back().methods.entries.empty())
+                    message = {side, std::string(cls->name),
+                               std::string(order.lists.back().methods.entries.back().selector)};
+    });
+    timeCall("loadOrder", [&] { static_cast<void>(process.loadOrder()); });
+    timeCall("why", [&] { static_cast<void>(process.why({&message, 1})); });
+    timeCall("check", [&] { check(*inputs); });
+    timeCall("diff", [&] { diff(Snapshot(*inputs), Snapshot(*inputs)); });
+    return message.text();
+}
+
+Costs timeSubject(const Subject& subject) {
+    std::cout << formatted(
+        "\n### {}\n\n| Work | ms | Times faster | MB | Of the peer's memory |\n|---|---|---|---|---|\n", subject.name);
+    const TemporaryFolder scratch;
+    Words peerCommand{std::string(CATSCAN_FIXTURE_TOOLS) + "/llvm-objdump", "--macho", "--objc-meta-data",
+                      "--arch=" + subject.arch};
+    peerCommand.insert(peerCommand.end(), subject.peerFiles.begin(), subject.peerFiles.end());
+    const Cost peer = subject.peerFiles.empty() ? measure({"unzip", "-q", subject.input, "-d", scratch / "out"},
+                                                          "rm -rf " + forShell(scratch / "out"))
+                                                : measure(peerCommand);
+    std::cout << formatted("| {} | {:.1f} | | {:.0f} | |\n", subject.peerFiles.empty() ? "unzip -q" : "llvm-objdump",
+                           peer.milliseconds, peer.megabytes);
+    const std::string message = timeLibrary(subject);
+
+    Costs costs;
+    const auto time = [&](const std::string& label, Words words, const Words& formats, double dumps = 1) {
+        words.insert(words.begin(), CATSCAN_PROGRAM);
+        words.insert(words.end(), {"--arch", subject.arch, "--format", ""});
+        for (const std::string& format : formats) {
+            words.back() = format;
+            const Cost cost = costs[label + ' ' + format] = measure(words);
+            std::cout << formatted("| {} {} | {:.1f} | {:.1f} | {:.0f} | {:.2f} |\n", label, format, cost.milliseconds,
+                                   dumps * peer.milliseconds / cost.milliseconds, cost.megabytes,
+                                   cost.megabytes / peer.megabytes)
+                      << std::flush;
+        }
+    };
+    const Words plain{"text", "json"};
+    const Words tables{"text", "json", "csv"};
+    const Words gates{"text", "json", "xcode", "sarif"};
+    const std::string input = subject.input;
+    const std::string snapshot = scratch / "snapshot";
+    time("overview", {input}, plain);
+    for (const char* command : {"categories", "classes", "order"})
+        time(command, {command, input}, tables);
+    time("order --all-classes", {"order", input, "--all-classes"}, tables);
+    time("why", {"why", input, message}, plain);
+    time("why --selector", {"why", input, "--selector", Message::parse(message).value().selector}, {"text"});
+    time("load-order", {"load-order", input}, plain);
+    time("check", {"check", input}, gates);
+    time("snapshot", {"snapshot", input, "-o", snapshot}, {"text"});
+    time("diff", {"diff", input, subject.other}, gates, 2);
+    time("diff with a snapshot", {"diff", snapshot, subject.other}, {"text"}, 2);
+    time("report", {"report", input, "-o", scratch / "report.html"}, {"text"});
+    return costs;
+}
+
+void timeShape(std::string_view shape, bool everyForm, const Path& cache) {
+    std::vector<Costs> bySize;
+    for (const unsigned percent : {10, 100}) {
+        std::vector<Subject> subjects = generate(shape, percent, cache, everyForm && percent == 100);
+        for (Subject& subject : subjects) {
+            if (shape == "ipa")
+                subject.peerFiles.clear();
+            if (Costs costs = timeSubject(subject); &subject == &subjects.front())
+                bySize.push_back(std::move(costs));
+        }
+    }
+    for (const auto& [name, field] : {std::pair("time", &Cost::milliseconds), std::pair("memory", &Cost::megabytes)}) {
+        const auto growth = [&, field = field](const auto& entry) {
+            return entry.second.*field / bySize[0][entry.first].*field;
+        };
+        const auto worst = std::ranges::max_element(bySize[1], {}, growth);
+        std::cout << formatted("\nTen times the {} input takes at most {:.1f} times the {} ({}).\n", shape,
+                               growth(*worst), name, worst->first);
+    }
+}
+
+Subject subjectFor(const Path& file) {
+    Inputs inputs({file});
+    const bool isZip = file.extension() == ".ipa" || file.extension() == ".zip";
+    Subject subject{file.filename(), file, file, {}, inputs.processes().at(0)->arch()};
+    if (!isZip && !is_directory(file))
+        subject.peerFiles.push_back(file);
+    else if (!isZip)
+        for (const std::string& path : inputs.openedFiles())
+            subject.peerFiles.emplace_back(path);
+    return subject;
+}
+
+} // namespace
+} // namespace catscan::test
+
+int main(int count, char** arguments) try {
+    using namespace catscan::test;
+    Words words(arguments + 1, arguments + count);
+    const bool everyForm = std::erase(words, "--quick") == 0;
+    if (words.empty()) {
+        words.assign(shapeNames().begin(), shapeNames().end());
+        words.push_back(testdata("encodings/bin/armv7"));
+    }
+    for (const std::string& word : words) {
+        if (std::ranges::count(shapeNames(), word) != 0)
+            timeShape(word, everyForm, CATSCAN_BENCH_CACHE);
+        else
+            timeSubject(subjectFor(word));
+    }
+    return 0;
+} catch (const std::exception& error) {
+    std::cerr << "bench: " << error.what() << '\n';
+    return 2;
+}

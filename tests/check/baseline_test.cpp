@@ -1,0 +1,105 @@
+#include "support/fixture.h"
+
+namespace catscan::test {
+namespace {
+
+class Baselines : public Fixture {
+protected:
+    void accept(const std::string& image) { ASSERT_EQ(cli({"check", image, "--write-baseline", path}).code, 0); }
+    Result gate(const std::string& image) { return cli({"check", image, "--baseline", path}); }
+
+    const std::string path = folder / "baseline.json";
+    const std::string a = category("NSString", "A");
+    const std::string b = category("NSString", "B");
+};
+
+TEST_F(Baselines, AnAcceptedConflictFiresAgainWhenItsWinnerFlips) {
+    const Path first = buildCase("two_categories", folder / "first", {});
+    const Path swapped = buildCase("two_categories_swapped", folder / "swapped", {});
+    accept(first);
+    EXPECT_EQ(gate(first).code, 0);
+    EXPECT_EQ(gate(stripped(first, folder / "a/b/Renamed")).code, 0);
+    EXPECT_EQ(gate(swapped).code, 1);
+    EXPECT_THAT(gate(swapped).out, HasSubstr("the baseline accepted Foo(B)"));
+    EXPECT_EQ(gate(stripped(swapped, folder / "a/b/Renamed")).code, 1);
+    EXPECT_THAT(readFile(path), AllOf(Not(HasSubstr(folder.path().native())), Not(HasSubstr("0x"))));
+}
+
+TEST_F(Baselines, StrippingAMergedBuildFiresNothing) {
+    const std::string twice = category("NSArray", "Twice", "- (void)one SAY - (void)two SAY");
+    const std::string full = app("merged", {classFoo("- (void)test SAY"), category("Foo", "A"), a, b, twice, twice},
+                                 {.mergeCategories = true});
+    const std::string bare = stripped(full, folder / "a/b/App");
+    for (const auto& [written, checked] : {std::pair(full, bare), std::pair(bare, full)}) {
+        fs::remove(path);
+        accept(written);
+        const Result result = gate(checked);
+        EXPECT_EQ(result.code, 0) << result.out;
+        EXPECT_THAT(result.err, AllOf(HasSubstr("a flip would go unseen"), Not(HasSubstr("stale"))));
+    }
+}
+
+TEST_F(Baselines, OnlyNewFindingsFailAndStaleOnesAreReported) {
+    accept(app("old", {a, b}));
+    const std::string newer = app("new", {category("NSArray", "A"), category("NSArray", "B")});
+    const Doc result = ask({"check", newer, "--baseline", path}, 1);
+    EXPECT_THAT(columns(result.at("findings"), {"class"}), ElementsAre("NSArray"));
+    EXPECT_EQ(result.at("stale"), Doc::array({"category-conflict -[NSString test]"}));
+    EXPECT_THAT(ask({"check", newer, "--baseline", path, "--class", "NSArray"}, 1).at("stale"), IsEmpty());
+    EXPECT_EQ(gate(app("worse", {category("NSString", "A", "- (int)test { return 0; }"), b})).code, 1)
+        << "it became an error";
+}
+
+TEST_F(Baselines, ReasonsSurviveARewrite) {
+    accept(app("old", {a, b}));
+    writeFile(path, replaced(readFile(path), R"("reason":"")", R"("reason":"café is \"fine\"")"));
+    const std::string newer = app("new", {b, a, category("NSArray", "A"), category("NSArray", "B")});
+    EXPECT_EQ(cli({"check", newer, "--write-baseline", path, "--class", "NSArray"}).code, 0);
+    accept(newer);
+    EXPECT_THAT(columns(Doc::parse(readFile(path)).at("accepted"), {"class", "winner/category", "reason"}),
+                ElementsAre("NSArray B ", "NSString A café is \"fine\""));
+}
+
+TEST_F(Baselines, AFileSavedAnotherWayIsRead) {
+    const std::string image = app("old", {a, b});
+    accept(image);
+    const std::string text = readFile(path);
+    std::string wide = "\xFF\xFE";
+    for (const char letter : text)
+        (wide += letter) += '\0';
+    for (const std::string& saved : {"\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"), wide, Doc::parse(text).dump()}) {
+        writeFile(path, saved);
+        EXPECT_EQ(gate(image).code, 0);
+    }
+}
+
+TEST_F(Baselines, ADamagedOrNewerFileIsRefusedAndLeftAlone) {
+    const std::string image = app("old", {a, b});
+    accept(image);
+    const std::string text = readFile(path);
+    for (const auto& [damaged, cause] :
+         {std::pair(replaced(text, R"("version":1)", R"("version":2)"), "version 2, newer"),
+          std::pair(text.substr(0, 80), "at line 6"),
+          std::pair(replaced(text, "\"reason\"", "\"resaon\""), "accepted[0] has \"resaon\""),
+          std::pair(replaced(text, "\"-test\"", "7"), "accepted[0].method must be a string"),
+          std::pair(std::string("[]"), "is not a catscan baseline")}) {
+        writeFile(path, damaged);
+        EXPECT_THAT(refusal({"check", image, "--baseline", path}), AllOf(HasSubstr(path), HasSubstr(cause)));
+        EXPECT_EQ(cli({"check", image, "--write-baseline", path}).code, 2);
+        EXPECT_EQ(readFile(path), damaged);
+    }
+    writeFile(path, text);
+    EXPECT_EQ(cli({"check", writeFile(folder / "junk", "junk"), "--write-baseline", path}).code, 2);
+    EXPECT_EQ(readFile(path), text);
+}
+
+TEST_F(Baselines, StoredFilesOfVersion1StillOpen) {
+    const std::string image = testdata("fuzz/companion");
+    EXPECT_EQ(ask({"check", image, "--baseline", testdata("stored/baseline-1.json")}).at("accepted"), 4);
+    EXPECT_THAT(ask({"diff", testdata("stored/snapshot-1.json"), image}).at("changes"), IsEmpty());
+    EXPECT_THAT(findings({image, "--system", testdata("stored/system-1.index")}),
+                Contains("replaces-system-method error NSObject clash"));
+}
+
+} // namespace
+} // namespace catscan::test

@@ -1,0 +1,123 @@
+#include "support/fixture.h"
+
+namespace catscan::test {
+namespace {
+
+class Diffs : public Fixture {
+protected:
+    /// Also checks that a snapshot can stand in for either side.
+    Words changes(const std::string& before, const std::string& after, int code) {
+        const Doc direct = ask({"diff", before, after}, code);
+        const std::string snapshot = folder / "snapshot.json";
+        for (const std::string& side : {before, after}) {
+            EXPECT_EQ(cli({"snapshot", side, "-o", snapshot}).code, 0);
+            EXPECT_EQ(ask({"diff", side == before ? snapshot : before, side == before ? after : snapshot}, code)
+                          .at("changes"),
+                      direct.at("changes"));
+        }
+        return columns(direct.at("changes"), {"kind", "class", "category", "selector"});
+    }
+    Words changes(const Words& before, const Words& after, int code) {
+        return changes(app("before", before), app("after", after), code);
+    }
+
+    static std::string loading(const char* name) { return category("NSString", name, "+ (void)load SAY"); }
+    const std::string a = category("NSString", "A");
+};
+
+TEST_F(Diffs, SwappedCategoriesChangeTheWinner) {
+    EXPECT_THAT(changes(buildCase("two_categories", folder / "a", {}),
+                        buildCase("two_categories_swapped", folder / "b", {}), 1),
+                ElementsAre("winner-changed Foo A test", StartsWith("load-moved Foo")));
+}
+
+TEST_F(Diffs, AnotherFixupFormatIsNoChange) {
+    EXPECT_THAT(changes(buildCase("diamond", folder / "a", {}),
+                        buildCase("diamond", folder / "b", {.chained = true, .relativeMethods = true}), 0),
+                IsEmpty());
+}
+
+TEST_F(Diffs, MergingAndStrippingAreNoChange) {
+    const Words sources{classFoo("- (void)test SAY"), category("Foo", "A", "- (void)test SAY - (void)more SAY"), a,
+                        category("NSString", "B", "- (void)other SAY")};
+    const std::string apart = app("apart", sources);
+    const std::string merged = app("merged", sources, {.mergeCategories = true});
+    const std::string bare = stripped(merged, folder / "a/b/Renamed");
+    EXPECT_THAT(changes(apart, merged, 0), IsEmpty());
+    EXPECT_THAT(ask({"diff", apart, merged}).at("notes"), IsEmpty());
+    EXPECT_THAT(changes(apart, bare, 0), IsEmpty());
+    EXPECT_THAT(changes(bare, merged, 0), IsEmpty());
+    EXPECT_THAT(cli({"diff", apart, bare}).out, HasSubstr("whether the winner of -[Foo test] changed is unknown"));
+    EXPECT_THAT(cli({"diff", bare, bare}).out, HasSubstr("whether the winner of -[Foo test] changed is unknown"));
+}
+
+TEST_F(Diffs, MergingThatChangesTheWinnerIsAChange) {
+    const Words sources{a, category("NSString", "B")};
+    EXPECT_THAT(changes(app("apart", sources), app("merged", sources, {.mergeCategories = true}), 1),
+                ElementsAre("winner-changed NSString A test"));
+}
+
+TEST_F(Diffs, AMergedCategoryThatIsLostShowsWithoutSymbols) {
+    const auto release = [&](const char* name, const Words& sources) {
+        return stripped(app(name, sources, {.mergeCategories = true}), folder / name / "a/b/App").native();
+    };
+    EXPECT_THAT(changes(release("old", {classFoo(), category("Foo", "A")}), release("new", {classFoo()}), 1),
+                ElementsAre("method-removed Foo - test"));
+}
+
+TEST_F(Diffs, AdditionsThatContestNothingPass) {
+    EXPECT_THAT(changes({a},
+                        {category("NSString", "A", "- (void)test SAY - (void)more SAY"), category("NSArray", "B"),
+                         classFoo("- (void)own SAY")},
+                        0),
+                ElementsAre("category-added NSArray B -", "method-added NSString A more"));
+    EXPECT_THAT(changes({a}, {category("NSString", "Loser"), a}, 1), ElementsAre("category-added NSString Loser -"));
+    EXPECT_THAT(changes({a}, {a, loading("L")}, 1),
+                ElementsAre("load-added NSString L load", "category-added NSString L -"));
+}
+
+TEST_F(Diffs, HidingAnInheritedMethodChangesTheWinner) {
+    const std::string classes = classFoo("- (void)test SAY") + "@interface Sub : Foo @end @implementation Sub @end";
+    EXPECT_THAT(changes(Words{classes}, Words{classes + category("Sub", "A")}, 1),
+                ElementsAre("winner-changed Sub A test", "category-added Sub A -"));
+}
+
+TEST_F(Diffs, RemovalsFail) {
+    EXPECT_THAT(
+        changes(
+            {category("NSString", "A", "- (void)test SAY - (void)more SAY + (void)load SAY"), category("NSArray", "B")},
+            {a}, 1),
+        ElementsAre("category-removed NSArray B -", "method-removed NSString A more", "load-removed NSString A load"));
+}
+
+TEST_F(Diffs, TheFewestMovesExplainANewLoadOrder) {
+    EXPECT_THAT(changes({loading("A"), loading("B"), loading("C"), loading("D")},
+                        {loading("B"), loading("C"), loading("D"), loading("A")}, 1),
+                ElementsAre("load-moved NSString A load"));
+}
+
+TEST_F(Diffs, ImagesThatSwapHarmlesslyPass) {
+    const Path one = tools.dylib("libOne.dylib", {tools.object("one", a)});
+    const Path two = tools.dylib("libTwo.dylib", {tools.object("two", category("NSArray", "B"))});
+    EXPECT_THAT(changes(tools.executable("Old", {one, two}), tools.executable("New", {two, one}), 0),
+                ElementsAre("image-order-changed - - -"));
+}
+
+TEST_F(Diffs, WhatCannotBeComparedIsRefused) {
+    const std::string image = app("arm", {a});
+    EXPECT_THAT(refusal({"diff", image, app("intel", {a}, {.arch = "x86_64"})}),
+                HasSubstr("no architecture in common"));
+    const std::string text = cli({"snapshot", image}).out;
+    EXPECT_THAT(text, AllOf(Not(HasSubstr(folder.path().native())), Not(HasSubstr("imp"))));
+    const auto refusalOf = [&](const std::string& contents) {
+        return refusal({"diff", writeFile(folder / "stored.json", contents), image});
+    };
+    EXPECT_THAT(refusalOf(replaced(text, R"("version":1)", R"("version":9)")),
+                HasSubstr("stored.json: is a snapshot of version 9"));
+    EXPECT_THAT(refusalOf(text.substr(0, text.size() / 2)), HasSubstr("stored.json: is not a readable snapshot"));
+    EXPECT_THAT(refusalOf(replaced(text, R"("complete":true)", R"("complete":false)")),
+                HasSubstr("could not be read in full"));
+}
+
+} // namespace
+} // namespace catscan::test
