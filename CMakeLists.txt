@@ -85,6 +85,16 @@ if(APPLE)
     target_link_options(catscan_program PRIVATE LINKER:-dead_strip,-dead_strip_dylibs)
 elseif(NOT CATSCAN_SANITIZE)
     target_link_options(catscan_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
+    # LLVM asks for the shared zlib and zstd. Taking these members first leaves those unneeded.
+    target_link_options(catscan_program PRIVATE
+        LINKER:-u,compress2,-u,uncompress,-u,crc32,-l:libz.a,-u,ZSTD_compress,-u,ZSTD_decompress,-l:libzstd.a)
+    # Capstone's table of architectures would pull in all of them, and relocating those doubles the start-up time.
+    # A null entry is how Capstone itself marks one that is not built.
+    foreach(arch ARM EVM M680X M68K Mips PPC Sparc SystemZ TMS320C64x XCore)
+        foreach(entry ${arch}_global_init ${arch}_option)
+            target_link_options(catscan_program PRIVATE LINKER:--wrap=${entry},--defsym=__wrap_${entry}=0)
+        endforeach()
+    endforeach()
 endif()
 
 include(cmake/Install.cmake)

@@ -4,16 +4,23 @@
 #include <csignal>
 #include <cstdio>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 int main(int count, char** words) {
     // A closed pipe or a file size limit then shows up as a failed write, and the exit code still means what it says.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
+#ifdef __GLIBC__
+    // Each time a heap grows, every other thread's page faults wait, so let it grow in few steps.
+    mallopt(M_TOP_PAD, 8 << 20);
+#endif
     return catscan::run(
         {words + 1, words + count},
         {.out = [](std::string_view bytes) { catscan::writeAll(STDOUT_FILENO, bytes, "the standard output"); },
          .err = [](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); },
          .outIsTerminal = isatty(STDOUT_FILENO) != 0,
          .errIsTerminal = isatty(STDERR_FILENO) != 0,
-         .finished = [](int code) { std::exit(code); }});
+         .finished = [](int code) { std::_Exit(code); }});
 }

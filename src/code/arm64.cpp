@@ -132,25 +132,29 @@ bool decode(std::string_view code, std::uint64_t address, std::vector<Instructio
     return true;
 }
 
+/// Has no early exit, so that the compiler tests several words at once.
+template <typename Matches>
+bool anyWord(std::string_view code, std::uint32_t wordsToTarget, Matches matches) {
+    std::uint32_t found = 0;
+    for (std::size_t index = 0; index < code.size() / 4; ++index)
+        found |= matches(wordAt(code, 4 * index), wordsToTarget--) ? 1 : 0;
+    return found != 0;
+}
+
 bool mayReferTo(std::string_view code, std::uint64_t address, std::uint64_t target, bool isPointer) {
-    bool found = false;
     const auto words = static_cast<std::uint32_t>((target - address) / 4);
-    if (isPointer) {
-        // ldr or add with the pointer's offset in its page, or ldr of a literal at that distance.
-        const auto inPage = static_cast<std::uint32_t>(target & 0xFFF);
-        for (std::uint32_t index = 0; index < code.size() / 4; ++index) {
-            const std::uint32_t word = wordAt(code, std::size_t{4} * index);
-            found |= (word & 0xFFFFFC00) == (0xF9400000 | inPage / 8 << 10) ||
-                     (word & 0xFFFFFC00) == (0xB9400000 | inPage / 4 << 10) ||
-                     (word & 0xFFFFFC00) == (0x91000000 | inPage << 10) ||
-                     (word & 0xBFFFFFE0) == (0x18000000 | ((words - index) & 0x7FFFF) << 5);
-        }
-    } else {
-        for (std::uint32_t index = 0; index < code.size() / 4; ++index) // b or bl at that distance.
-            found |=
-                (wordAt(code, std::size_t{4} * index) & 0x7FFFFFFF) == (0x14000000 | ((words - index) & 0x3FFFFFF));
-    }
-    return found;
+    if (!isPointer) // b or bl at that distance.
+        return anyWord(code, words, [](std::uint32_t word, std::uint32_t distance) {
+            return (word & 0x7FFFFFFF) == (0x14000000 | (distance & 0x3FFFFFF));
+        });
+    // ldr or add with the pointer's offset in its page, or ldr of a literal at that distance.
+    const auto inPage = static_cast<std::uint32_t>(target & 0xFFF);
+    return anyWord(code, words, [&](std::uint32_t word, std::uint32_t distance) {
+        const std::uint32_t withOffset = word & 0xFFFFFC00;
+        return withOffset == (0xF9400000 | inPage / 8 << 10) || withOffset == (0xB9400000 | inPage / 4 << 10) ||
+               withOffset == (0x91000000 | inPage << 10) ||
+               (word & 0xBFFFFFE0) == (0x18000000 | (distance & 0x7FFFF) << 5);
+    });
 }
 
 } // namespace

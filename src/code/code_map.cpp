@@ -1,13 +1,12 @@
 #include "code/code_map.h"
 
-#include "macho/names_by_address.h"
 #include "macho/relocations.h"
 
 namespace catscan {
 
 using namespace llvm::MachO;
 
-CodeMap::CodeMap(const Slice& slice) : slice_(slice), imageBase_(slice.commands.imageBase()) {
+CodeMap::CodeMap(const Slice& slice) : slice_(slice) {
     if (slice.commands.info.encrypted)
         return;
     if (slice.commands.cpuType == CPU_TYPE_ARM64 || slice.commands.cpuType == CPU_TYPE_ARM64_32)
@@ -16,23 +15,27 @@ CodeMap::CodeMap(const Slice& slice) : slice_(slice), imageBase_(slice.commands.
         instructionSet_ = &kX86_64;
 }
 
-std::vector<std::uint32_t> CodeMap::readFunctionStarts() const {
-    std::vector<std::uint32_t> starts;
-    if (slice_.commands.functionStarts.empty()) {
-        const NamesByAddress symbols = NamesByAddress::ofSymbols(slice_.commands, true);
-        for (const NamesByAddress::Entry& symbol : symbols.entries())
-            starts.push_back(symbol.offset);
-        return starts;
-    }
+NamesByAddress CodeMap::readFunctionStarts() const {
+    if (slice_.commands.functionStarts.empty())
+        return NamesByAddress::ofSymbols(slice_.commands, true);
+    std::vector<NamesByAddress::Entry> starts;
     starts.reserve(slice_.commands.functionStarts.size());
     std::uint64_t offset = 0;
     for (Cursor steps(slice_.commands.functionStarts, {"function starts"}); !steps.atEnd();) {
-        const std::uint64_t step = steps.uleb();
+        // Nearly every step takes one or two bytes, and there is one for each function.
+        Cursor ahead = steps;
+        std::uint64_t step = ahead.byte();
+        if (step >= 0x80)
+            step += (std::uint64_t{ahead.byte()} << 7) - 0x80;
+        if (step < 0x4000)
+            steps = ahead;
+        else
+            step = steps.uleb();
         if (step == 0 || step > UINT32_MAX - offset)
             break;
-        starts.push_back(static_cast<std::uint32_t>(offset += step));
+        starts.push_back({static_cast<std::uint32_t>(offset += step), 0});
     }
-    return starts;
+    return {slice_.commands.imageBase(), std::move(starts), {}, '\0'};
 }
 
 const Section* CodeMap::sectionAt(std::uint64_t address) const {
@@ -48,14 +51,14 @@ std::string_view CodeMap::functionAt(std::uint64_t address) const {
     if (section == nullptr || !section->isCode())
         return {};
     const auto& starts = functionStarts_.get([&] { return readFunctionStarts(); });
-    const auto next = std::ranges::upper_bound(starts, address - imageBase_);
+    const auto start = starts.at(address);
     std::uint64_t size = section->address + section->size - address;
     if (section->name == "__objc_stubs") // Not all linkers list these. Their first two instructions load the selector.
         size = std::min<std::uint64_t>(size, instructionSet_ == &kArm64 ? 8 : 7);
-    else if (next == starts.begin() || next[-1] != address - imageBase_)
+    else if (start.empty())
         return {};
-    else if (next != starts.end())
-        size = std::min(size, imageBase_ + *next - address);
+    else
+        size = std::min(size, starts.after(start).value_or(UINT64_MAX) - address);
     return slice_.space.at(address, size, {"function"}).view();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "code/decoder.h"
+#include "macho/names_by_address.h"
 #include "macho/slice.h"
 
 namespace catscan {
@@ -42,7 +43,7 @@ private:
         bool viaGot;
     };
 
-    [[nodiscard]] std::vector<std::uint32_t> readFunctionStarts() const;
+    [[nodiscard]] NamesByAddress readFunctionStarts() const;
     [[nodiscard]] std::vector<CodeRelocation> readRelocations() const;
     [[nodiscard]] const std::vector<CodeRelocation>& relocations() const;
     void relocate(Instruction& instruction, const CodeRelocation& relocation) const;
@@ -51,8 +52,7 @@ private:
 
     const Slice& slice_;
     const InstructionSet* instructionSet_ = nullptr;
-    std::uint64_t imageBase_;
-    Lazy<std::vector<std::uint32_t>> functionStarts_; ///< From the image base.
+    Lazy<NamesByAddress> functionStarts_;
     Lazy<std::vector<CodeRelocation>> relocations_;
 };
 

@@ -101,14 +101,14 @@ bool decode(std::string_view code, std::uint64_t address, std::vector<Instructio
 
 /// Calls, jumps and loads all end in a 32-bit distance from the end of the instruction.
 bool mayReferTo(std::string_view code, std::uint64_t address, std::uint64_t target, bool /*isPointer*/) {
-    bool found = false;
-    const auto distance = static_cast<std::uint32_t>(target - address - 4);
-    for (std::uint32_t offset = 0; offset + std::size_t{4} <= code.size(); ++offset) {
+    std::uint32_t found = 0;
+    auto distance = static_cast<std::uint32_t>(target - address - 4);
+    for (std::size_t offset = 0; offset + 4 <= code.size(); ++offset) {
         std::uint32_t word = 0;
         std::memcpy(&word, code.data() + offset, sizeof word);
-        found |= word == distance - offset;
+        found |= word == distance-- ? 1 : 0;
     }
-    return found;
+    return found != 0;
 }
 
 } // namespace

@@ -4,6 +4,9 @@
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 namespace catscan {
 
 FileContents mapFile(const std::string& path) {
@@ -11,7 +14,17 @@ FileContents mapFile(const std::string& path) {
     if (!buffer)
         throw Error(path, "cannot be read: " + buffer.getError().message());
     const Bytes bytes((*buffer)->getBuffer());
-    return {std::shared_ptr<llvm::MemoryBuffer>(std::move(*buffer)), bytes};
+    const bool isMapped = (*buffer)->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;
+    return {std::shared_ptr<llvm::MemoryBuffer>(std::move(*buffer)), bytes, isMapped};
+}
+
+void FileContents::release(Bytes part) const {
+    if (!isMapped || part.empty())
+        return;
+    // A mapping starts on a page, so the page before the part is the file's too.
+    const std::size_t intoPage =
+        reinterpret_cast<std::uintptr_t>(part.view().data()) % static_cast<std::size_t>(getpagesize());
+    madvise(const_cast<char*>(part.view().data()) - intoPage, part.size() + intoPage, MADV_DONTNEED);
 }
 
 FileContents readTextFile(const std::string& path) {

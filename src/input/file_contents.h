@@ -11,6 +11,10 @@ namespace catscan {
 struct FileContents {
     std::shared_ptr<const void> owner;
     Bytes bytes;
+    bool isMapped = false;
+
+    /// Lets the system take back the memory of a part that was read once. It can still be read.
+    void release(Bytes part) const;
 };
 
 FileContents mapFile(const std::string& path);

@@ -183,7 +183,7 @@ private:
         if (found.node == nullptr && !found.outside)
             found = findExecutable(tree_, bundle, stem);
         Node* host = bundle.hasExtension(".xctest") ? place.app : nullptr;
-        if (bundle.hasExtension(".app"))
+        if (bundle.hasExtension(".app") || !hasBundleExtension(bundle)) // An app can be zipped from inside, or renamed.
             place.app = &bundle;
         if (found.node == nullptr) {
             reportNoExecutable(bundle, declared, found.outside);

@@ -5,17 +5,26 @@
 #include "input/slices.h"
 #include "origin/origins.h"
 #include "support/format.h"
+#include "support/parallel.h"
 
 namespace catscan {
 namespace {
+
+constexpr std::size_t kSymbolBytesWorthAThread = std::size_t{256} * 1024;
 
 /// Puts the readers of one slice behind the Image interface, and keeps their errors from escaping it.
 class BinaryImage final : public Image {
 public:
     BinaryImage(const FileContents& file, Bytes bytes, ImageIdentity identity, std::shared_ptr<DebugFiles> debugFiles)
-        : owner_(file.owner), log_(identity.path, identity.arch), slice_(bytes), tables_(slice_, log_),
-          lists_(slice_, log_), origins_(slice_.commands, describe(std::move(identity)), std::move(debugFiles)),
-          code_(slice_), associations_(code_), swizzles_(code_, tables_, lists_) {
+        : file_(file), log_(identity.path, identity.arch), commands_(bytes),
+          origins_(commands_, describe(std::move(identity)), std::move(debugFiles)),
+          symbolsAhead_(commands_.symbols.size() > kSymbolBytesWorthAThread && !info_.isSystem,
+                        [this] { static_cast<void>(origins_.symbols()); }),
+          slice_(commands_), tables_(slice_, log_), lists_(slice_, log_), code_(slice_), associations_(code_),
+          swizzles_(code_, tables_, lists_) {
+        info_.hasObjC = tables_.hasImageInfo ||
+                        (commands_.isObject() && (tables_.listedClassCount > 0 || !tables_.categories.empty()));
+        info_.hasClassProperties = tables_.hasClassProperties;
         if (info_.encrypted)
             log_.add(
                 Problem::Kind::Unreadable, {},
@@ -26,8 +35,8 @@ public:
     }
 
     std::size_t classCount() const override { return tables_.listedClassCount; }
-    const Class& classAt(std::size_t index) const override { return tables_.classes.at(index); }
-    std::string_view className(std::size_t index) const override { return classAt(index).className; }
+    const Class& classAt(std::size_t index) const override { return tables_.classAt(index); }
+    std::string_view className(std::size_t index) const override { return tables_.className(index); }
     std::span<const Category> categories() const override { return tables_.categories; }
     std::span<const std::uint32_t> nonLazyClasses() const override { return tables_.nonLazyClasses; }
     std::span<const std::uint32_t> nonLazyCategories() const override { return tables_.nonLazyCategories; }
@@ -46,6 +55,7 @@ public:
         list.complete &= owner.complete || owner.methods[side];
         if (!list.entries.empty())
             origins_.annotate(owner, side, list);
+        releaseSymbolsAfter(list.entries.size());
         return list;
     }
     bool mayImplement(const Implementation& owner, Side side, std::string_view selector) const override {
@@ -116,14 +126,11 @@ public:
 
 private:
     const ImageInfo& describe(ImageIdentity identity) {
-        info_ = slice_.commands.info;
+        info_ = commands_.info;
         info_.name = std::move(identity.name);
         info_.path = std::move(identity.path);
         info_.arch = std::move(identity.arch);
         info_.isSystem = identity.isSystem;
-        info_.hasObjC =
-            tables_.hasImageInfo || (slice_.commands.isObject() && (classCount() > 0 || !tables_.categories.empty()));
-        info_.hasClassProperties = tables_.hasClassProperties;
         return info_;
     }
 
@@ -138,7 +145,8 @@ private:
                 stale += origins_.countStale(owner, side, list);
             }
         };
-        std::ranges::for_each(tables_.classes, check);
+        for (std::size_t index = 0; index < classCount(); ++index)
+            check(classAt(index));
         std::ranges::for_each(tables_.categories, check);
         if (stale > 0)
             log_.add(
@@ -149,17 +157,31 @@ private:
                     info_.name, stale, counted(total, "method")));
     }
 
-    std::shared_ptr<const void> owner_;
+    /// Symbols are about half of the pages that a pass over a large image touches, and each is wanted once.
+    void releaseSymbolsAfter(std::size_t methods) const {
+        constexpr std::size_t kMethodsBetweenReleases = 49152;
+        const std::size_t before = methodsRead_.fetch_add(methods, std::memory_order_relaxed);
+        if (before / kMethodsBetweenReleases == (before + methods) / kMethodsBetweenReleases)
+            return;
+        file_.release(commands_.symbols);
+        file_.release(commands_.strings);
+    }
+
+    FileContents file_;
     mutable ProblemLog log_;
+    LoadCommands commands_;
+    Origins origins_;
+    HeadStart symbolsAhead_;
     Slice slice_;
     Tables tables_;
     ListReader lists_;
-    Origins origins_;
     CodeMap code_;
     Associations associations_;
     SwizzleFinder swizzles_;
+    alignas(64) mutable std::atomic<std::size_t> methodsRead_ =
+        0; // On a cache line of its own, since threads write it.
     /// A damaged table of stubs or functions would otherwise be read again for every method.
-    mutable std::atomic<bool> codeIsDamaged_ = false;
+    alignas(64) mutable std::atomic<bool> codeIsDamaged_ = false;
 };
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "support/limits.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace catscan {
 namespace {
@@ -28,6 +29,13 @@ void sortByMergingRuns(std::vector<NamesByAddress::Entry>& entries) {
 NamesByAddress::NamesByAddress(std::uint64_t base, std::vector<Entry> entries, std::string_view text, char terminator)
     : base_(base), entries_(std::move(entries)), text_(text), terminator_(terminator) {
     sortByMergingRuns(entries_);
+    if (entries_.empty())
+        return;
+    blockBits_ = std::bit_width(std::uint64_t{4} * entries_.back().offset / entries_.size());
+    blockStarts_.resize((std::uint64_t{entries_.back().offset} >> blockBits_) + 2);
+    for (const Entry& entry : entries_)
+        ++blockStarts_[(std::uint64_t{entry.offset} >> blockBits_) + 1];
+    std::partial_sum(blockStarts_.begin(), blockStarts_.end(), blockStarts_.begin());
 }
 
 NamesByAddress NamesByAddress::ofSymbols(const LoadCommands& commands, bool inCode) {
@@ -46,24 +54,8 @@ NamesByAddress NamesByAddress::ofSymbols(const LoadCommands& commands, bool inCo
     return {base, std::move(entries), symbols.strings().view(), '\0'};
 }
 
-std::span<const NamesByAddress::Entry> NamesByAddress::at(std::uint64_t address, std::size_t& hint) const {
-    const std::uint64_t offset = address - base_;
-    auto first = entries_.begin() + static_cast<std::ptrdiff_t>(std::min(hint, entries_.size()));
-    const bool isAhead = first == entries_.begin() || first[-1].offset < offset;
-    // Blocks and helpers lie between one method and the next.
-    for (int steps = 0; isAhead && hint != 0 && steps < 8 && first != entries_.end() && first->offset < offset; ++steps)
-        ++first;
-    if (!isAhead || first == entries_.end() || first->offset < offset)
-        first = std::ranges::lower_bound(entries_, offset, {}, &Entry::offset);
-    auto last = first;
-    if (last != entries_.end() && last->offset == offset && ++last != entries_.end() && last->offset == offset)
-        last = std::ranges::upper_bound(last, entries_.end(), offset, {}, &Entry::offset);
-    hint = static_cast<std::size_t>(last - entries_.begin());
-    return {first, last};
-}
-
 std::string_view NamesByAddress::name(const Entry& entry) const {
-    const std::string_view rest = text_.substr(std::min<std::size_t>(entry.name, text_.size()), limits::kNameBytes);
+    const std::string_view rest = textAt(entry);
     const std::size_t length = rest.find(terminator_);
     if (length == std::string_view::npos)
         return {};

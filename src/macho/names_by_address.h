@@ -1,7 +1,9 @@
 #pragma once
 
 #include "macho/load_commands.h"
+#include "support/limits.h"
 
+#include <algorithm>
 #include <ranges>
 #include <span>
 
@@ -20,21 +22,38 @@ public:
     /// The symbols defined in code sections, or those defined in all others.
     static NamesByAddress ofSymbols(const LoadCommands& commands, bool inCode);
 
-    /// `hint` carries where the last search ended. A list's methods mostly follow each other, which saves the search.
-    [[nodiscard]] std::span<const Entry> at(std::uint64_t address, std::size_t& hint) const;
     [[nodiscard]] std::span<const Entry> at(std::uint64_t address) const {
-        std::size_t hint = 0;
-        return at(address, hint);
+        const std::uint64_t offset = address - base_;
+        const std::uint64_t block = offset >> blockBits_;
+        if (block >= blockStarts_.size() - 1)
+            return {};
+        const Entry* first = entries_.data() + blockStarts_[block];
+        const Entry* last = entries_.data() + blockStarts_[block + 1];
+        if (last - first > 16)
+            return std::ranges::equal_range(first, last, offset, {}, &Entry::offset);
+        first = std::find_if(first, last, [&](const Entry& entry) { return entry.offset >= offset; });
+        return {first, std::find_if(first, last, [&](const Entry& entry) { return entry.offset != offset; })};
+    }
+    /// The next address that has an entry, after those that at() returned.
+    [[nodiscard]] std::optional<std::uint64_t> after(std::span<const Entry> found) const {
+        const Entry* next = found.data() + found.size();
+        return next == entries_.data() + entries_.size() ? std::nullopt : std::optional(base_ + next->offset);
     }
 
+    /// The text from the start of the name on, for comparing it without measuring it.
+    [[nodiscard]] std::string_view textAt(const Entry& entry) const {
+        return text_.substr(std::min<std::size_t>(entry.name, text_.size()), limits::kNameBytes);
+    }
     /// Empty if the name is damaged or absurdly long.
     [[nodiscard]] std::string_view name(const Entry& entry) const;
     [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
-    [[nodiscard]] std::uint64_t base() const { return base_; }
 
 private:
     std::uint64_t base_ = 0;
     std::vector<Entry> entries_;
+    /// Addresses are cut into blocks of a few entries each, since a binary search of them all misses the cache.
+    std::vector<std::uint32_t> blockStarts_{0};
+    unsigned blockBits_ = 0;
     std::string_view text_;
     char terminator_ = '\0';
 };

@@ -10,23 +10,21 @@ SlotSet::SlotSet(std::uint64_t sliceSize)
 
 SlotTable::SlotTable(const LoadCommands& commands) : is64_(commands.pointerSize == 8), marked_(commands.file.size()) {}
 
-void SlotTable::add(std::uint64_t offset, Entry entry) {
-    marked_.insert(offset);
-    pending_.emplace_back(static_cast<std::uint32_t>(offset), entry);
+void SlotSet::number() {
+    std::uint32_t count = 0;
+    before_.reserve(endWord_ - std::min(firstWord_, endWord_));
+    for (std::uint64_t word = firstWord_; word < endWord_; ++word) {
+        before_.push_back(count);
+        count += words_[word] == 0 ? 0 : std::popcount(words_[word]);
+    }
 }
 
 void SlotTable::finish() {
-    entries_.reserve(static_cast<unsigned>(pending_.size()));
+    marked_.number();
+    entries_.resize(pending_.size());
     for (const auto& [offset, entry] : pending_)
-        entries_[offset] = entry;
+        entries_[marked_.numberOf(offset)] = entry;
     pending_ = decltype(pending_)();
-}
-
-const SlotTable::Entry* SlotTable::entryAt(std::uint64_t offset) const {
-    if (!marked_.contains(offset))
-        return nullptr;
-    const auto found = entries_.find(static_cast<std::uint32_t>(offset));
-    return found == entries_.end() ? nullptr : &found->second;
 }
 
 Pointer SlotTable::read(const Bytes& bytes, std::uint64_t offset, Field field) const {

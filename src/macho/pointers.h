@@ -3,8 +3,7 @@
 
 #include "macho/address_space.h"
 
-#include <llvm/ADT/DenseMap.h>
-
+#include <deque>
 #include <memory>
 
 namespace catscan {
@@ -60,13 +59,25 @@ public:
     bool insert(std::uint64_t offset) {
         const bool isNew = !contains(offset);
         words_[offset / 256] |= std::uint64_t{1} << (offset / 4 % 64);
+        firstWord_ = std::min(firstWord_, offset / 256);
+        endWord_ = std::max(endWord_, offset / 256 + 1);
         return isNew;
     }
     [[nodiscard]] bool contains(std::uint64_t offset) const {
         return (words_[offset / 256] >> (offset / 4 % 64) & 1) != 0;
     }
 
+    /// Numbers the slots in order, after the last is inserted. That stands in for a hash table, in far less memory.
+    void number();
+    [[nodiscard]] std::uint32_t numberOf(std::uint64_t offset) const {
+        return before_[offset / 256 - firstWord_] +
+               std::popcount(words_[offset / 256] & ((std::uint64_t{1} << (offset / 4 % 64)) - 1));
+    }
+
 private:
+    std::uint64_t firstWord_ = UINT64_MAX;
+    std::uint64_t endWord_ = 0;
+    std::vector<std::uint32_t> before_; ///< How many slots come before each word.
     // calloc leaves the pages for code and symbols untouched.
     std::unique_ptr<std::uint64_t[], void (*)(void*)> words_;
 };
@@ -89,7 +100,10 @@ public:
     explicit SlotTable(const LoadCommands& commands);
 
     /// `offset` is in the slice, and was checked. Nothing can be read before finish().
-    void add(std::uint64_t offset, Entry entry);
+    void add(std::uint64_t offset, Entry entry) {
+        marked_.insert(offset);
+        pending_.emplace_back(static_cast<std::uint32_t>(offset), entry);
+    }
     [[nodiscard]] bool has(std::uint64_t offset) const { return marked_.contains(offset); }
     void finish();
 
@@ -99,12 +113,14 @@ public:
     std::vector<std::uint64_t> symbolValues;
 
 private:
-    [[nodiscard]] const Entry* entryAt(std::uint64_t offset) const;
+    [[nodiscard]] const Entry* entryAt(std::uint64_t offset) const {
+        return has(offset) ? &entries_[marked_.numberOf(offset)] : nullptr;
+    }
 
     bool is64_;
     SlotSet marked_;
-    std::vector<std::pair<std::uint32_t, Entry>> pending_;
-    llvm::DenseMap<std::uint32_t, Entry> entries_;
+    std::deque<std::pair<std::uint32_t, Entry>> pending_;
+    std::vector<Entry> entries_;
 };
 
 std::unique_ptr<PointerReader> readBindOpcodes(const LoadCommands& commands);

@@ -3,6 +3,8 @@
 
 #include "macho/pointers.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 namespace catscan {
 namespace {
 

@@ -15,8 +15,9 @@ std::unique_ptr<PointerReader> readPointers(const LoadCommands& commands, const 
 
 } // namespace
 
-Slice::Slice(Bytes bytes)
-    : commands(bytes), space(commands), symbols(commands), exports(commands), pointers(readPointers(commands, space)) {}
+Slice::Slice(const LoadCommands& loadCommands)
+    : commands(loadCommands), space(commands), symbols(commands), exports(commands),
+      pointers(readPointers(commands, space)) {}
 
 std::optional<std::uint64_t> Slice::ownDefinition(Pointer pointer) const {
     const Import& import = importOf(pointer);

@@ -8,7 +8,7 @@ namespace catscan {
 /// One Mach-O image as an address space.
 class Slice {
 public:
-    explicit Slice(Bytes bytes);
+    explicit Slice(const LoadCommands& loadCommands);
 
     [[nodiscard]] Pointer pointerAt(std::uint64_t address, Field field) const {
         return pointers->read(space.at(address, commands.pointerSize, field), 0, field);
@@ -30,7 +30,7 @@ public:
     /// The static initializers, in call order.
     [[nodiscard]] std::vector<std::uint64_t> initializers() const;
 
-    const LoadCommands commands;
+    const LoadCommands& commands;
     const AddressSpace space;
     const SymbolTable symbols;
     const Exports exports;

@@ -79,7 +79,7 @@ MethodList ListReader::methods(ListRef list) const {
         } else {
             method.selector = entries.string(at, "name");
             method.types = entries.optionalString(at + pointerSize_, "types");
-            method.imp = slice_.localTarget(entries.pointer(at + 2 * pointerSize_, "imp")).value_or(0);
+            method.imp = entries.addressOrZero(at + 2 * pointerSize_, "imp");
         }
         method.imp = slice_.codeAddress(method.imp);
         methods.complete &= method.selector != kUnreadable;
@@ -115,9 +115,10 @@ List<Ivar> ListReader::ivars(ListRef list) const {
     const auto readEntry = [&](const Record& entries, std::uint64_t at, const Layout&) {
         Ivar ivar{entries.optionalString(at + pointerSize_, "name"),
                   entries.optionalString(at + 2 * pointerSize_, "type")};
-        if (const auto offset = slice_.localTarget(entries.pointer(at, "offset"));
-            offset && slice_.space.isStored(*offset) && !slice_.space.isEncrypted(*offset))
-            ivar.offset = Record(slice_, *offset, 4, "ivar_t").integer(0, "offset");
+        if (const std::uint64_t offset = entries.addressOrZero(at, "offset");
+            (offset != 0 || entries.pointer(at, "offset").kind == Pointer::Kind::Address) &&
+            slice_.space.isStored(offset) && !slice_.space.isEncrypted(offset))
+            ivar.offset = Record(slice_, offset, 4, "ivar_t").integer(0, "offset");
         const std::uint32_t alignmentLog2 = entries.integer(at + 3 * pointerSize_, "alignment");
         ivar.alignment = alignmentLog2 < 32 ? 1U << alignmentLog2 : slice_.commands.pointerSize;
         ivar.size = entries.integer(at + 3 * pointerSize_ + 4, "size");

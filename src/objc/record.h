@@ -20,16 +20,20 @@ public:
 
     /// A pointer into this image that must not be null.
     [[nodiscard]] std::uint64_t address(std::uint64_t offset, const char* field) const {
-        const auto target = slice_.localTarget(pointer(offset, field));
-        if (!target) [[unlikely]]
-            fail({structure_, field}, address_ + offset, "is null or points into another image");
-        return *target;
+        return targetOf(pointer(offset, field), offset, field);
+    }
+
+    /// 0 for a null pointer, and for one into another image.
+    [[nodiscard]] std::uint64_t addressOrZero(std::uint64_t offset, const char* field) const {
+        const Pointer found = pointer(offset, field);
+        return found.kind == Pointer::Kind::Import ? slice_.localTarget(found).value_or(0) : found.value;
     }
 
     [[nodiscard]] ListRef list(std::uint64_t offset, const char* field) const {
-        if (pointer(offset, field).kind == Pointer::Kind::Null)
+        const Pointer found = pointer(offset, field);
+        if (found.kind == Pointer::Kind::Null)
             return {};
-        const std::uint64_t target = address(offset, field);
+        const std::uint64_t target = targetOf(found, offset, field);
         if (!slice_.space.isStored(target))
             fail({structure_, field}, address_ + offset, "points outside the image");
         return {target};
@@ -41,8 +45,10 @@ public:
 
     /// Empty for a null pointer.
     [[nodiscard]] std::string_view optionalString(std::uint64_t offset, const char* field) const {
-        const auto target = slice_.localTarget(pointer(offset, field));
-        return target ? slice_.space.string(*target, {structure_, field}) : std::string_view();
+        const Pointer found = pointer(offset, field);
+        if (found.kind == Pointer::Kind::Null)
+            return {};
+        return slice_.space.string(targetOf(found, offset, field), {structure_, field});
     }
 
     /// The target of a 32-bit offset from the field itself; nothing for an offset of 0.
@@ -52,6 +58,14 @@ public:
     }
 
 private:
+    [[nodiscard]] std::uint64_t targetOf(Pointer found, std::uint64_t offset, const char* field) const {
+        if (found.kind == Pointer::Kind::Address) [[likely]]
+            return found.value;
+        const auto target = slice_.localTarget(found);
+        if (!target)
+            fail({structure_, field}, address_ + offset, "is null or points into another image");
+        return *target;
+    }
     const Slice& slice_;
     Bytes bytes_;
     std::uint64_t address_;

@@ -21,24 +21,15 @@ constexpr std::uint32_t kIsSwiftPreStableABI = 1;
 
 /// A table of garbage is abandoned after this many entries, instead of throwing for each.
 constexpr unsigned kFailuresPerTable = 64;
+constexpr unsigned kFailuresPerImage = 4096;
+constexpr const char* kSharedLists =
+    "its classes and categories share lists, which add up to more entries than the file has bytes to hold";
 constexpr std::size_t kRecordsPerTask = 1024;
 
 std::string_view checkedName(std::string_view name, Field field, std::uint64_t address) {
     if (name.size() > limits::kNameBytes)
         fail(field, address, "is over the limit of 4,096 bytes for a name");
     return name.empty() ? "<unnamed>" : name;
-}
-
-/// Reads every record of a table, marking the damaged ones.
-template <typename T, typename Read>
-void readRecords(std::vector<T>& records, ProblemLog& log, Read read) {
-    forEachChunk(records.size(), kRecordsPerTask, [&](std::size_t, std::size_t begin, std::size_t end) {
-        unsigned failures = 0;
-        for (std::size_t index = begin; index < end; ++index) {
-            records[index].complete = failures < kFailuresPerTable && log.attempt([&] { read(records[index]); });
-            failures += records[index].complete ? 0 : 1;
-        }
-    });
 }
 
 } // namespace
@@ -51,15 +42,21 @@ bool isClassSymbol(std::string_view symbol) {
 Tables::Tables(const Slice& slice, ProblemLog& log)
     : slice_(slice), log_(log), pointerSize_(slice.commands.pointerSize) {
     readImageInfo();
-    readClasses();
+    readClassLists();
     readCategories();
     if (listBytes_ > slice.commands.file.size())
-        throw Error(
-            "its classes and categories share lists, which add up to more entries than the file has bytes to hold");
-    if (!classes.empty() || !categories.empty())
-        if (!hasImageInfo && !slice.commands.isObject())
-            log.add(Problem::Kind::Warning, {},
-                    "has no __objc_imageinfo, so the runtime ignores its classes and categories");
+        throw Error(kSharedLists);
+    if ((listedClassCount > 0 || !categories.empty()) && !hasImageInfo && !slice.commands.isObject())
+        log.add(Problem::Kind::Warning, {},
+                "has no __objc_imageinfo, so the runtime ignores its classes and categories");
+}
+
+template <typename Read>
+bool Tables::attempt(Read read) const {
+    const bool succeeded = failures_ < kFailuresPerImage && log_.attempt(read);
+    if (!succeeded)
+        ++failures_;
+    return succeeded;
 }
 
 void Tables::readImageInfo() {
@@ -96,29 +93,47 @@ std::vector<std::uint64_t> Tables::readAddresses(const char* sectionName) const 
     return addresses;
 }
 
-void Tables::readClasses() {
-    std::vector<std::uint64_t> addresses = readAddresses("__objc_classlist");
-    listedClassCount = addresses.size();
-    classIndexes_.reserve(static_cast<unsigned>(addresses.size()));
-    for (std::uint32_t index = 0; index < addresses.size(); ++index)
-        classIndexes_.try_emplace(addresses[index], index);
+void Tables::readClassLists() {
+    classAddresses_ = readAddresses("__objc_classlist");
+    listedClassCount = classAddresses_.size();
+    classIndexes_.reserve(static_cast<unsigned>(listedClassCount));
+    for (std::uint32_t index = 0; index < listedClassCount; ++index)
+        classIndexes_.try_emplace(classAddresses_[index], index);
     // libarclite's __ARCLite__ is only in the non-lazy list, which is enough for its +load to run.
     for (const std::uint64_t address : readAddresses("__objc_nlclslist")) {
-        const auto [place, isNew] = classIndexes_.try_emplace(address, addresses.size());
+        const auto [place, isNew] = classIndexes_.try_emplace(address, classAddresses_.size());
         nonLazyClasses.push_back(place->second);
         if (isNew)
-            addresses.push_back(address);
+            classAddresses_.push_back(address);
     }
-    classes.resize(addresses.size());
-    for (std::uint32_t index = 0; index < addresses.size(); ++index) {
-        classes[index].address = addresses[index];
-        classes[index].className = classes[index].superclass.name = kUnreadable;
-        classes[index].superclass.kind = ClassRef::Kind::Unknown;
-    }
-    readRecords(classes, log_, [&](Class& cls) { readClass(cls); });
-    for (Class& cls : classes)
-        if (cls.superclass.kind == ClassRef::Kind::Listed)
-            cls.superclass.name = classes[cls.superclass.target].className;
+    classes_ = std::vector<LazyPointer<Class>>(classAddresses_.size());
+}
+
+std::string_view Tables::readClassName(std::uint64_t address) const {
+    const std::string_view name =
+        readOnlyData(Record(slice_, address, 5 * pointerSize_, "class_t")).optionalString(8 + 2 * pointerSize_, "name");
+    return checkedName(name == kUnreadable ? nameFromSymbolAt(address) : name, {"class_ro_t", "name"}, address);
+}
+
+std::string_view Tables::className(std::size_t index) const {
+    if (const Class* known = classes_.at(index).find())
+        return known->className;
+    std::string_view name = kUnreadable;
+    attempt([&] { name = readClassName(classAddresses_[index]); });
+    return name;
+}
+
+const Class& Tables::classAt(std::size_t index) const {
+    return classes_.at(index).get([&](Class& cls) {
+        cls.address = classAddresses_[index];
+        cls.className = kUnreadable;
+        cls.superclass = {.name = kUnreadable, .kind = ClassRef::Kind::Unknown};
+        cls.complete = attempt([&] { readClass(cls); });
+        if (listBytes_ > slice_.commands.file.size()) {
+            log_.add(Problem::Kind::Unreadable, {}, kSharedLists);
+            cls = {{.className = cls.className, .address = cls.address, .complete = false}, cls.superclass};
+        }
+    });
 }
 
 /// class_ro_t: three or four integers, then seven pointers.
@@ -130,9 +145,7 @@ void Tables::readClass(Class& cls) const {
     const auto roField = [&](unsigned pointerIndex) { return 8 + (1 + pointerIndex) * pointerSize_; };
     const Record record(slice_, cls.address, 5 * pointerSize_, "class_t");
     const Record ro = readOnlyData(record);
-    cls.className = checkedName(ro.optionalString(roField(1), "name"), {"class_ro_t", "name"}, cls.address);
-    if (cls.className == kUnreadable)
-        cls.className = nameFromSymbolAt(cls.address);
+    cls.className = readClassName(cls.address);
     cls.flags = ro.integer(0, "flags");
     cls.instanceStart = ro.integer(4, "instanceStart");
     cls.instanceSize = ro.integer(8, "instanceSize");
@@ -181,7 +194,9 @@ void Tables::readCategories() {
             category.inCatlist2 = second;
         }
     }
-    readRecords(categories, log_, [&](Category& category) { readCategory(category); });
+    parallelFor(categories.size(), kRecordsPerTask, [&](std::size_t index) {
+        categories[index].complete = attempt([&] { readCategory(categories[index]); });
+    });
     for (const std::uint64_t address : readAddresses("__objc_nlcatlist")) {
         if (const auto found = indexes.find(address); found != indexes.end()) {
             nonLazyCategories.push_back(found->second);
@@ -210,8 +225,7 @@ void Tables::readCategory(Category& category) const {
     });
     field([&] {
         category.cls = classFor(record.pointer(pointerSize_, "cls"));
-        if (category.cls.kind == ClassRef::Kind::Listed)
-            category.cls.name = classes[category.cls.target].className;
+
         category.className = category.cls.kind == ClassRef::Kind::Null ? "<no class>" : category.cls.name;
     });
     field([&] { category.methods[Side::Instance] = record.list(2 * pointerSize_, "instanceMethods"); });
@@ -229,9 +243,16 @@ void Tables::charge(std::uint64_t listBytes) const {
     listBytes_.fetch_add(listBytes, std::memory_order_relaxed);
 }
 
-const Class* Tables::listedClassAt(std::uint64_t address) const {
+std::optional<ClassRef> Tables::listedClassRef(std::uint64_t address) const {
     const auto found = slice_.space.isStored(address) ? classIndexes_.find(address) : classIndexes_.end();
-    return found == classIndexes_.end() ? nullptr : &classes[found->second];
+    if (found == classIndexes_.end())
+        return std::nullopt;
+    return ClassRef{.name = className(found->second), .target = found->second, .kind = ClassRef::Kind::Listed};
+}
+
+const Class* Tables::listedClassAt(std::uint64_t address) const {
+    const auto listed = listedClassRef(address);
+    return listed ? &classAt(listed->target) : nullptr;
 }
 
 ClassRef Tables::classFor(Pointer pointer) const {
@@ -249,9 +270,8 @@ ClassRef Tables::classFor(Pointer pointer) const {
                 .weak = import.weak};
     }
     const std::uint64_t address = slice_.localTarget(pointer).value_or(0);
-    if (const Class* listed = listedClassAt(address))
-        return {.target = static_cast<std::uint64_t>(listed - classes.data()), .kind = ClassRef::Kind::Listed};
-    return unlistedClassAt(address);
+    const auto listed = listedClassRef(address);
+    return listed ? *listed : unlistedClassAt(address);
 }
 
 /// Swift leaves out of the class list both stubs and the classes that it builds at run time.
@@ -263,8 +283,7 @@ ClassRef Tables::unlistedClassAt(std::uint64_t address) const {
         if (marker >= 1 && marker <= 15 && (pointerSize_ == 4 || first.integer(4, "isa") == 0))
             name = "<Swift class stub>";
         else
-            name = readOnlyData(Record(slice_, address, 5 * pointerSize_, "class_t"))
-                       .optionalString(8 + 2 * pointerSize_, "name");
+            name = readClassName(address);
     }
     return {.name = checkedName(name, {"class_ro_t", "name"}, address),
             .target = address,
@@ -275,10 +294,8 @@ ClassRef Tables::classFor(std::string_view symbol, const Export& exported) const
     if (exported.reexportOrdinal)
         return {
             .symbol = exported.reexportName, .ordinal = *exported.reexportOrdinal, .kind = ClassRef::Kind::Imported};
-    if (const Class* listed = listedClassAt(exported.address))
-        return {.name = listed->className,
-                .target = static_cast<std::uint64_t>(listed - classes.data()),
-                .kind = ClassRef::Kind::Listed};
+    if (const auto listed = listedClassRef(exported.address))
+        return *listed;
     return {.target = exported.address,
             .kind = isClassSymbol(symbol) ? ClassRef::Kind::Unlisted : ClassRef::Kind::Unknown};
 }

@@ -3,8 +3,6 @@
 #include "macho/names_by_address.h"
 #include "objc/lists.h"
 
-#include <deque>
-
 namespace catscan {
 
 /// An image's classes and categories. Their lists are located but not decoded.
@@ -17,7 +15,9 @@ public:
     [[nodiscard]] ClassRef classFor(std::string_view symbol, const Export& exported) const;
     [[nodiscard]] const Class* listedClassAt(std::uint64_t address) const;
 
-    std::vector<Class> classes; ///< Those of __objc_classlist, then any that only __objc_nlclslist has.
+    /// Those of __objc_classlist, then any that only __objc_nlclslist has. Each is read when it is first asked for.
+    [[nodiscard]] const Class& classAt(std::size_t index) const;
+    [[nodiscard]] std::string_view className(std::size_t index) const;
     std::size_t listedClassCount = 0;
     std::vector<Category> categories;
     std::vector<std::uint32_t> nonLazyClasses;
@@ -28,7 +28,11 @@ public:
 private:
     void readImageInfo();
     [[nodiscard]] std::vector<std::uint64_t> readAddresses(const char* sectionName) const;
-    void readClasses();
+    template <typename Read>
+    bool attempt(Read read) const;
+    void readClassLists();
+    [[nodiscard]] std::string_view readClassName(std::uint64_t address) const;
+    [[nodiscard]] std::optional<ClassRef> listedClassRef(std::uint64_t address) const;
     void readClass(Class& cls) const;
     void readCategories();
     void readCategory(Category& category) const;
@@ -45,9 +49,13 @@ private:
     ProblemLog& log_;
     const std::uint64_t pointerSize_;
     llvm::DenseMap<std::uint64_t, std::uint32_t> classIndexes_;
+    std::vector<std::uint64_t> classAddresses_;
+    std::vector<LazyPointer<Class>> classes_;
     Lazy<NamesByAddress> dataSymbols_;
-    mutable std::atomic<std::uint64_t> listBytes_ = 0;
-    mutable std::mutex swiftNamesMutex_;
+    mutable std::atomic<unsigned> failures_ = 0;
+    alignas(64) mutable std::atomic<std::uint64_t> listBytes_ =
+        0; // On a cache line of its own, since threads write it.
+    alignas(64) mutable std::mutex swiftNamesMutex_;
     mutable std::set<std::string, std::less<>> swiftNames_;
 };
 

@@ -6,38 +6,37 @@
 
 namespace catscan {
 
-std::optional<MethodName> MethodName::parse(std::string_view symbol) {
-    if (symbol.size() < 6 || (symbol[0] != '-' && symbol[0] != '+') || symbol[1] != '[')
+std::optional<MethodName> MethodName::parse(std::string_view text, std::size_t selectorSize) {
+    if (text.size() < 6 || (text[0] != '-' && text[0] != '+') || text[1] != '[')
+        return std::nullopt;
+    const std::size_t space = text.find(' ');
+    const std::size_t close = selectorSize == kAnySize ? text.find(']') : space + 1 + selectorSize;
+    if (space == std::string_view::npos || close >= text.size() || close < space || text[close] != ']')
         return std::nullopt;
     // ThinLTO adds a suffix to the methods that it shares between modules; `.cold` and the like are other functions.
-    if (symbol.back() != ']')
-        symbol = symbol.substr(0, symbol.find("].llvm.") + 1);
-    const std::size_t space = symbol.find(' ');
-    if (space == std::string_view::npos || space + 2 > symbol.size())
+    if (const std::string_view rest = text.substr(close + 1);
+        !rest.empty() && rest.front() > ' ' && !rest.starts_with(".llvm."))
         return std::nullopt;
-    MethodName name{.side = symbol[0] == '-' ? Side::Instance : Side::Class,
-                    .className = symbol.substr(2, space - 2),
-                    .selector = symbol.substr(space + 1, symbol.size() - space - 2)};
-    if (const std::size_t open = name.className.ends_with(')') ? name.className.find('(') : std::string_view::npos;
-        open != std::string_view::npos) {
-        name.category = name.className.substr(open + 1, name.className.size() - open - 2);
-        name.className = name.className.substr(0, open);
-    }
-    return name;
+    std::size_t open = space;
+    if (text[space - 1] == ')')
+        open = std::min(text.rfind('(', space), space);
+    return MethodName{text[0] == '-' ? Side::Instance : Side::Class, text.substr(2, open - 2),
+                      open == space ? std::string_view() : text.substr(open + 1, space - open - 2),
+                      text.substr(space + 1, close - space - 1)};
 }
 
-Attribution MethodSymbols::attribute(std::uint64_t address, const MethodName& expected, std::size_t& hint) const {
-    const auto entries = names_.at(address, hint);
+Attribution MethodSymbols::attribute(std::uint64_t address, const MethodName& expected) const {
+    const auto entries = names_.at(address);
     if (entries.empty())
         return {};
     if (entries.size() > 1)
         return attributeFolded(entries, expected);
     // With one name there is no need to compare classes, whose runtime names can differ from those in the source.
-    const std::string_view symbol = names_.name(entries.front());
-    const auto name = MethodName::parse(symbol);
+    const std::string_view text = names_.textAt(entries.front());
+    const auto name = MethodName::parse(text, expected.selector.size());
     if (name && name->side == expected.side && name->selector == expected.selector)
         return {Attribution::Kind::Named, name->category == expected.category, name->category, entries.front()};
-    return {isSwiftSymbol(symbol) ? Attribution::Kind::Swift : Attribution::Kind::None};
+    return {isSwiftSymbol(text) ? Attribution::Kind::Swift : Attribution::Kind::None};
 }
 
 /// Code folding can put thousands of names at one address, so they are sorted once instead of scanned for each method.

@@ -12,7 +12,9 @@ struct MethodName {
     std::string_view category;
     std::string_view selector;
 
-    static std::optional<MethodName> parse(std::string_view symbol);
+    static constexpr std::size_t kAnySize = SIZE_MAX;
+    /// `text` may go on past the name's terminator. Knowing the selector's size saves searching for its end.
+    static std::optional<MethodName> parse(std::string_view text, std::size_t selectorSize = kAnySize);
 };
 
 /// What a table of names says about where a method was written.
@@ -35,7 +37,7 @@ public:
     MethodSymbols(MethodSymbols&& other) noexcept : names_(std::move(other.names_)) {}
 
     /// Looks at the names at `address` that agree with `expected` in side, class and selector.
-    [[nodiscard]] Attribution attribute(std::uint64_t address, const MethodName& expected, std::size_t& hint) const;
+    [[nodiscard]] Attribution attribute(std::uint64_t address, const MethodName& expected) const;
     [[nodiscard]] const NamesByAddress& names() const { return names_; }
 
 private:

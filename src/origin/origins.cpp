@@ -66,13 +66,12 @@ void Origins::annotate(const Implementation& owner, Side side, MethodList& list)
     std::size_t open = list.entries.size();
     for (std::size_t rank = 0; rank < kTables && open > 0; ++rank) {
         const auto [symbols, origin] = table(rank);
-        std::size_t hint = 0;
         for (std::size_t index = 0; symbols != nullptr && index < list.entries.size(); ++index) {
             Method& method = list.entries[index];
             if (method.origin != Origin::Unknown)
                 continue;
             const Attribution found =
-                symbols->attribute(method.imp, {side, owner.className, owner.categoryName, method.selector}, hint);
+                symbols->attribute(method.imp, {side, owner.className, owner.categoryName, method.selector});
             // A folded function is the list's own if that is among its names and the list has no rival for it.
             if (found.kind == Attribution::Kind::Named || (found.includesExpected && !repeated[index])) {
                 method.category = found.category;
@@ -98,9 +97,8 @@ void Origins::annotate(const Implementation& owner, Side side, MethodList& list)
 
 std::size_t Origins::countStale(const Implementation& owner, Side side, const MethodList& list) const {
     const MethodSymbols& rows = linkMap_->symbols();
-    std::size_t hint = 0;
     return static_cast<std::size_t>(std::ranges::count_if(list.entries, [&](const Method& method) {
-        if (rows.attribute(method.imp, {side, owner.className, owner.categoryName, method.selector}, hint).kind !=
+        if (rows.attribute(method.imp, {side, owner.className, owner.categoryName, method.selector}).kind !=
             Attribution::Kind::None)
             return false;
         const auto there = rows.names().at(method.imp);
@@ -116,9 +114,8 @@ Source Origins::sourceOf(const Implementation& owner, const Method& method) cons
     MethodName name{Side::Instance, owner.className, method.category, method.selector};
     for (const Side side : kSides) {
         name.side = side;
-        std::size_t hint = 0;
         if (const Attribution row =
-                linkMap_ != nullptr ? linkMap_->symbols().attribute(method.imp, name, hint) : Attribution();
+                linkMap_ != nullptr ? linkMap_->symbols().attribute(method.imp, name) : Attribution();
             row.includesExpected)
             source.object = linkMap_->objectOf(row.entry);
     }

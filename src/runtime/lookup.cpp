@@ -135,10 +135,10 @@ private:
     }
 
     [[nodiscard]] std::optional<MethodEntry> inheritedFromNSObject(const Message& message) const {
-        const auto root = std::ranges::find(process_.classes(), "NSObject", &RuntimeClass::name);
-        if (root == process_.classes().end())
+        const auto& roots = rootClasses_.get([&] { return runtime_.classesNamed({"NSObject"}).lookup("NSObject"); });
+        if (roots.empty())
             return std::nullopt;
-        for (std::optional<Step> step = Step{*root, message.side}; step; step = nextStep(*step))
+        for (std::optional<Step> step = Step{roots.front(), message.side}; step; step = nextStep(*step))
             if (const std::vector<MethodEntry> entries = entriesFor(*step, message.selector); !entries.empty())
                 return entries.front();
         return std::nullopt;
@@ -148,6 +148,7 @@ private:
     const Runtime& runtime_;
     ViewMap<std::vector<const Call*>> swizzlers_;
     Lazy<bool> hasUnreadable_;
+    Lazy<std::vector<const RuntimeClass*>> rootClasses_;
 };
 
 /// Answers one selector for many classes, searching each class once however many inherit from it.

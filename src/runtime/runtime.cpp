@@ -1,16 +1,32 @@
 #include "runtime/runtime.h"
 
+#include "support/parallel.h"
+
 #include <catscan/inputs.h>
 
 #include <algorithm>
 
 namespace catscan {
 
+namespace {
+
+using ClassPlace = std::pair<const Image*, std::size_t>;
+
+/// Binding is serial, so the classes that it will need are read before it on every core, each with its superclass.
+void readAhead(const std::vector<ClassPlace>& places) {
+    parallelFor(places.size(), 512, [&](std::size_t at) {
+        const auto [image, index] = places[at];
+        if (const ClassRef& superclass = image->classAt(index).superclass; superclass.kind == ClassRef::Kind::Listed)
+            static_cast<void>(image->classAt(superclass.target));
+    });
+}
+
+} // namespace
+
 Runtime::Runtime(ImageGraph imageGraph, const OSRelease& release)
     : graph(std::move(imageGraph)), os(release), order(graph, os), binder_(graph, order, log),
       firstLinkers_(graph.nodes.size()) {
     mapImages();
-    listClasses();
     for (const NodeId node : llvm::reverse(order.loadOrder()))
         for (const ImageGraph::Link& link : graph.nodes[node].links)
             firstLinkers_[link.target] = node;
@@ -27,6 +43,13 @@ void Runtime::mapImages() {
                     headers_.push_back(image.get());
             }
 
+    std::vector<ClassPlace> extended;
+    for (const Image* image : headers_)
+        for (const Category& category : image->categories())
+            if (category.cls.kind == ClassRef::Kind::Listed && !image->info().isSystem)
+                extended.emplace_back(image, category.cls.target);
+    readAhead(extended);
+
     for (const Image* image : headers_)
         for (const Category& category : image->categories()) {
             if (category.inCatlist2 && !os.readsCatlist2)
@@ -38,18 +61,25 @@ void Runtime::mapImages() {
         }
 }
 
-void Runtime::listClasses() {
+std::vector<const RuntimeClass*> Runtime::listClasses() const {
+    std::vector<ClassPlace> unread;
+    for (const Image* image : headers_)
+        for (std::size_t index = 0, count = image->info().isSystem ? 0 : image->classCount(); index < count; ++index)
+            unread.emplace_back(image, index);
+    readAhead(unread);
+    const std::scoped_lock lock(mutex_);
+    std::vector<const RuntimeClass*> classes;
     llvm::DenseSet<const RuntimeClass*> extended;
     for (const Image* image : headers_)
         for (const Category& category : image->info().isSystem ? std::span<const Category>() : image->categories())
             if (category.cls.kind != ClassRef::Kind::Listed && category.cls.kind != ClassRef::Kind::Unknown)
                 if (const RuntimeClass* cls = binder_.bind(*image, category.cls);
                     cls != nullptr && cls->isSystem() && extended.insert(cls).second)
-                    classes_.push_back(cls);
+                    classes.push_back(cls);
     for (const RuntimeClass* cls : binder_.externalClasses())
         if (hasCategory(*cls))
-            classes_.push_back(cls);
-    std::ranges::stable_sort(classes_, {}, &RuntimeClass::name);
+            classes.push_back(cls);
+    std::ranges::stable_sort(classes, {}, &RuntimeClass::name);
 
     for (const Batch& batch : llvm::reverse(order.batches()))
         for (const NodeId node : batch.priority)
@@ -57,8 +87,9 @@ void Runtime::listClasses() {
                 const std::size_t count = image->info().hasObjC && !image->info().isSystem ? image->classCount() : 0;
                 for (std::size_t index = 0; index < count; ++index)
                     if (const RuntimeClass* cls = binder_.classAt(*image, index))
-                        classes_.push_back(cls);
+                        classes.push_back(cls);
             }
+    return classes;
 }
 
 bool Runtime::hasUnreadable() const {

@@ -15,7 +15,9 @@ public:
     [[nodiscard]] NodeId nodeOf(const Image& image) const { return binder_.nodeOf(image); }
     /// The images that the runtime is told of, in the order that it registers them: the reverse of their priority.
     [[nodiscard]] const std::vector<const Image*>& headers() const { return headers_; }
-    [[nodiscard]] const std::vector<const RuntimeClass*>& classes() const { return classes_; }
+    [[nodiscard]] const std::vector<const RuntimeClass*>& classes() const {
+        return classes_.get([&] { return listClasses(); });
+    }
     [[nodiscard]] bool hasSystemImages() const { return hasSystemImages_; }
     /// Whether an image that may hold categories could not be read in full.
     [[nodiscard]] bool hasUnreadable() const;
@@ -40,12 +42,12 @@ public:
 
 private:
     void mapImages();
-    void listClasses();
+    [[nodiscard]] std::vector<const RuntimeClass*> listClasses() const;
 
     mutable std::mutex mutex_;
     mutable ClassBinder binder_;
     std::vector<const Image*> headers_;
-    std::vector<const RuntimeClass*> classes_;
+    Lazy<std::vector<const RuntimeClass*>> classes_;
     std::vector<NodeId> firstLinkers_;
     bool hasSystemImages_ = false;
     Lazy<std::vector<Call>> calls_;

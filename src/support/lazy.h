@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -25,6 +26,28 @@ private:
     mutable std::atomic<bool> ready_ = false;
     mutable std::mutex mutex_;
     mutable std::optional<T> value_;
+};
+
+/// The same in one word, for values that there are many of. Threads that race each make one, and the first is kept.
+template <typename T>
+class LazyPointer {
+public:
+    ~LazyPointer() { delete find(); }
+
+    [[nodiscard]] const T* find() const { return value_.load(std::memory_order_acquire); }
+
+    template <typename Fill>
+    const T& get(Fill&& fill) const {
+        const T* known = find();
+        if (known != nullptr)
+            return *known;
+        auto made = std::make_unique<T>();
+        fill(*made);
+        return value_.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+    }
+
+private:
+    mutable std::atomic<const T*> value_ = nullptr;
 };
 
 } // namespace catscan

@@ -25,6 +25,27 @@ std::size_t threadLimit() {
 
 } // namespace
 
+HeadStart::HeadStart(bool isWorthwhile, const std::function<void()>& work) {
+    if (!isWorthwhile || insideParallelWork || threadLimit() == 1)
+        return;
+    try {
+        thread_ = std::thread([work] {
+            try {
+                work();
+            } catch (const std::exception&) {
+                return;
+            }
+        });
+    } catch (const std::system_error&) {
+        return;
+    }
+}
+
+HeadStart::~HeadStart() {
+    if (thread_.joinable())
+        thread_.join();
+}
+
 void forEachChunk(std::size_t count, std::size_t grain,
                   const std::function<void(std::size_t, std::size_t, std::size_t)>& work) {
     const std::size_t chunks = (count + grain - 1) / grain;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <iterator>
+#include <thread>
 #include <vector>
 
 namespace catscan {
@@ -12,6 +13,17 @@ namespace catscan {
 /// `CATSCAN_THREADS` sets the number of threads.
 void forEachChunk(std::size_t count, std::size_t grain,
                   const std::function<void(std::size_t chunk, std::size_t begin, std::size_t end)>& work);
+
+/// Runs `work` on another core until this object is destroyed, or not at all if none is free. It is for getting a Lazy
+/// value ready early, so its failure is ignored: whoever needs the value meets the same one.
+class HeadStart {
+public:
+    HeadStart(bool isWorthwhile, const std::function<void()>& work);
+    ~HeadStart();
+
+private:
+    std::thread thread_;
+};
 
 template <typename Work>
 void parallelFor(std::size_t count, std::size_t grain, Work&& work) {
