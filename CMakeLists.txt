@@ -21,6 +21,10 @@ include(GNUInstallDirs)
 
 # Designated initializers leave fields to their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    # clang 19 warns about libstdc++ 12's own use of get_temporary_buffer in every stable sort.
+    add_compile_options(-Wno-deprecated-declarations)
+endif()
 if(CATSCAN_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -76,6 +80,11 @@ add_library(catscan_commands STATIC ${command_sources})
 target_include_directories(catscan_commands PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(catscan_commands PRIVATE CATSCAN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(catscan_commands PUBLIC catscan catscan_internal PRIVATE CLI11::CLI11)
+
+if(CATSCAN_SANITIZE)
+    # CLI11 is not under test, and would be most of what a fuzzer sees.
+    set_source_files_properties(src/cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=undefined,fuzzer-no-link)
+endif()
 
 add_executable(catscan_program src/cli/main.cpp)
 set_target_properties(catscan_program PROPERTIES OUTPUT_NAME catscan)

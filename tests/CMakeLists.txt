@@ -18,10 +18,12 @@ target_compile_definitions(catscan_tests PRIVATE CATSCAN_SANITIZED=$<BOOL:${CATS
 target_link_libraries(catscan_tests PRIVATE catscan_test_support GTest::gmock GTest::gtest_main)
 # The tests' own code is all set-up, and optimising or instrumenting it only slows the build.
 target_compile_options(catscan_tests PRIVATE -O0 -fno-sanitize=all)
+target_compile_options(catscan_test_support PRIVATE -fno-sanitize=all)
 add_dependencies(catscan_tests catscan_program)
 gtest_discover_tests(catscan_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_executable(catscan_bench bench/main.cpp bench/shapes.cpp)
+target_compile_options(catscan_bench PRIVATE -O1 -fno-sanitize=all)
 target_link_libraries(catscan_bench PRIVATE catscan_test_support)
 target_compile_definitions(catscan_bench PRIVATE CATSCAN_BENCH_CACHE="${PROJECT_BINARY_DIR}/bench")
 add_dependencies(catscan_bench catscan_program)

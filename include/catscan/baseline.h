@@ -15,7 +15,14 @@ public:
         std::string subject;
         std::vector<std::string> methods;
         std::vector<Provider> providers; ///< The winner first; none if the finding has no winner.
+        std::vector<std::string> archs;  ///< Empty for all, and likewise the processes.
+        std::vector<std::string> processes;
         std::string reason;
+
+        /// The methods that it is about, or one empty string if it is about none.
+        [[nodiscard]] std::span<const std::string> methodsCovered() const {
+            return methods.empty() ? std::span(&method, 1) : methods;
+        }
 
         [[nodiscard]] std::string description() const;
     };

@@ -222,11 +222,8 @@ public:
 
     /// The methods in file order, each with the category that it was written in.
     [[nodiscard]] virtual MethodList methods(const Implementation& owner, Side side) const = 0;
-    /// False only if the list certainly lacks the selector. Quicker than methods(), since no symbols are read.
-    [[nodiscard]] virtual bool mayImplement(const Implementation& /*owner*/, Side /*side*/,
-                                            std::string_view /*selector*/) const {
-        return true;
-    }
+    /// The same entries' selectors alone, which is several times quicker.
+    [[nodiscard]] virtual List<std::string_view> selectors(const Implementation& owner, Side side) const = 0;
     [[nodiscard]] virtual List<Property> properties(ListRef list) const = 0;
     [[nodiscard]] virtual List<std::string_view> protocols(ListRef list) const = 0;
     [[nodiscard]] virtual List<Ivar> ivars(ListRef /*list*/) const { return {}; }

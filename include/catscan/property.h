@@ -18,8 +18,10 @@ struct PropertyAttributes {
     Ownership ownership = Ownership::Assign;
     bool nonatomic = false;
     bool dynamic = false;
-    bool hasIvar = false;
 };
+
+/// Whether the compiler backs it with an ivar, which a category's property never is.
+bool hasIvar(const Property& property);
 
 /// A property beside the methods of the category or class that declares it.
 struct PropertyAccessors {

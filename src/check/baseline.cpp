@@ -1,9 +1,11 @@
-#include "check/rules.h"
-#include "check/stored_json.h"
-#include "input/file_contents.h"
+// Matches findings with the entries of a baseline.
+#include "check/providers.h"
 #include "support/format.h"
+#include "support/json_writer.h"
 
 #include <catscan/baseline.h>
+
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 #include <map>
@@ -13,23 +15,27 @@ namespace catscan {
 namespace {
 
 using Entry = Baseline::Entry;
-
-constexpr unsigned kVersion = 1;
+using Entries = std::vector<const Entry*>;
 
 /// The names in providers, as they come back from a file.
 using StoredNames = std::set<std::string>;
 
-Entry entryFor(const Finding& finding, StoredNames& names) {
-    Entry entry{std::string(finding.rule->name), finding.severity, asUtf8(finding.className),
-                finding.selector.empty() ? "" : signOf(finding.side) + asUtf8(finding.selector),
-                asUtf8(finding.subject)};
-    for (const std::string& method : finding.methods)
-        entry.methods.push_back(asUtf8(method));
-    for (const Party& party : finding.hasWinner ? finding.parties : std::span<const Party>())
-        entry.providers.push_back({*names.insert(asUtf8(party.provider.image)).first,
-                                   *names.insert(asUtf8(party.provider.category)).first,
-                                   *names.insert(asUtf8(party.provider.types)).first, party.provider.evidence});
-    return entry;
+/// One for each finding, with every slice and process that it is in.
+std::vector<Entry> entriesFor(const CheckResult& result, StoredNames& names) {
+    const auto stored = [&](std::string_view name) -> std::string_view { return *names.insert(asUtf8(name)).first; };
+    std::vector<Entry> entries;
+    for (const Finding& finding : result.findings) {
+        Entry& entry = entries.emplace_back(Entry{
+            std::string(finding.rule->name), finding.severity, asUtf8(finding.className),
+            finding.selector.empty() ? "" : signOf(finding.side) + asUtf8(finding.selector), asUtf8(finding.subject)});
+        std::ranges::transform(finding.methods, std::back_inserter(entry.methods), asUtf8);
+        std::ranges::transform(finding.archs, std::back_inserter(entry.archs), asUtf8);
+        std::ranges::transform(finding.processes, std::back_inserter(entry.processes), asUtf8);
+        for (const Party& party : finding.hasWinner ? finding.parties : std::span<const Party>())
+            entry.providers.push_back({stored(party.provider.image), stored(party.provider.category),
+                                       stored(party.provider.types), party.provider.evidence});
+    }
+    return entries;
 }
 
 bool isConflict(const Entry& entry) {
@@ -41,32 +47,55 @@ bool isNamed(const Entry& entry) {
         entry.providers, [](const Provider& provider) { return provider.evidence == Provider::Evidence::Confirmed; });
 }
 
-/// Without symbols, the three conflict rules cannot be told apart, so each then stands for the others.
-bool isAboutTheSame(const Entry& stored, const Entry& found) {
-    if (stored.rule == found.rule)
-        return stored.method == found.method && stored.subject == found.subject;
-    return isConflict(stored) && isConflict(found) && !(isNamed(stored) && isNamed(found));
+bool hasSameRule(const Entry& a, const Entry& b) {
+    return a.rule == b.rule && a.method == b.method && a.subject == b.subject;
 }
 
-/// The methods that an entry is about, or an empty one if it is about none.
-std::span<const std::string> methodsOf(const Entry& entry) {
-    return entry.methods.empty() ? std::span(&entry.method, 1) : entry.methods;
+/// Without symbols, the three conflict rules cannot be told apart, so each then stands for the others.
+bool isAboutTheSame(const Entry& stored, const Entry& found) {
+    return hasSameRule(stored, found) ||
+           (isConflict(stored) && isConflict(found) && !(isNamed(stored) && isNamed(found)));
+}
+
+/// One slice of one process.
+struct Place {
+    std::string_view arch;
+    std::string_view process;
+};
+
+/// The entries that apply to a place: those that list it or, if none does, all.
+Entries narrowedTo(Entries entries, const Place& place) {
+    for (const auto& [list, name] :
+         {std::pair(&Entry::archs, place.arch), std::pair(&Entry::processes, place.process)}) {
+        const auto isElsewhere = [&, list = list, name = name](const Entry* entry) {
+            return !(entry->*list).empty() && !llvm::is_contained(entry->*list, name);
+        };
+        if (!std::ranges::all_of(entries, isElsewhere))
+            std::erase_if(entries, isElsewhere);
+    }
+    return entries;
+}
+
+/// How many implementations lose, over all the conflict rules. Stripping does not change that.
+std::size_t countLosers(const Entries& entries) {
+    std::size_t losers = 0;
+    for (const Entry* entry : entries)
+        losers += isConflict(*entry) && !entry->providers.empty() ? entry->providers.size() - 1 : 0;
+    return losers;
 }
 
 class EntryIndex {
 public:
     explicit EntryIndex(const std::vector<Entry>& entries) {
         for (const Entry& entry : entries)
-            for (const std::string& method : methodsOf(entry))
+            for (const std::string& method : entry.methodsCovered())
                 entries_[keyOf(entry, method)].push_back(&entry);
     }
 
-    [[nodiscard]] std::vector<const Entry*> about(const Entry& found, const std::string& method) const {
-        std::vector<const Entry*> same;
-        if (const auto candidates = entries_.find(keyOf(found, method)); candidates != entries_.end())
-            std::ranges::copy_if(candidates->second, std::back_inserter(same),
-                                 [&](const Entry* stored) { return isAboutTheSame(*stored, found); });
-        return same;
+    /// The entries of any rule on the same class and method.
+    [[nodiscard]] Entries on(const Entry& entry, const std::string& method) const {
+        const auto found = entries_.find(keyOf(entry, method));
+        return found == entries_.end() ? Entries() : found->second;
     }
 
 private:
@@ -75,72 +104,86 @@ private:
         return {entry.className, method.empty() ? entry.subject : method};
     }
 
-    std::map<Key, std::vector<const Entry*>> entries_;
+    std::map<Key, Entries> entries_;
 };
+
+struct Verdict {
+    bool accepted = true;
+    bool verified = true;               ///< The winner is known to be the accepted one.
+    const Entry* otherWinner = nullptr; ///< An entry that accepts another winner.
+    Entries related;
+};
+
+class Matcher {
+public:
+    Matcher(const std::vector<Entry>& stored, const std::vector<Entry>& found) : stored_(stored), found_(found) {}
+
+    [[nodiscard]] Verdict judge(const Entry& found) const {
+        Verdict verdict;
+        for (const std::string& method : found.methodsCovered()) {
+            Entries related = stored_.on(found, method);
+            std::erase_if(related, [&](const Entry* stored) { return !isAboutTheSame(*stored, found); });
+            llvm::append_range(verdict.related, related);
+            if (method == "+load" && found.methods.size() > 1) // No conflict stands for it.
+                continue;
+            for (const std::string& arch : found.archs)
+                for (const std::string& process :
+                     found.processes.empty() ? std::vector<std::string>(1) : found.processes)
+                    verdict.accepted &=
+                        isCovered(found, method, narrowedTo(related, {arch, process}), {arch, process}, verdict);
+        }
+        return verdict;
+    }
+
+private:
+    bool isCovered(const Entry& found, const std::string& method, const Entries& candidates, const Place& place,
+                   Verdict& verdict) const {
+        bool covered = false;
+        for (const Entry* stored : candidates) {
+            const WinnerComparison winners = compareWinners(stored->providers, found.providers);
+            if (winners == WinnerComparison::Changed && !stored->providers.empty())
+                verdict.otherWinner = stored;
+            if (winners == WinnerComparison::Changed || found.severity > stored->severity)
+                continue;
+            if (winners == WinnerComparison::Same && hasSameRule(*stored, found))
+                return true;
+            // Where names are lost, one more rival is the only sign of a new conflict or a new winner.
+            if (countLosers(narrowedTo(found_.on(found, method), place)) <=
+                countLosers(narrowedTo(stored_.on(found, method), place))) {
+                covered = true;
+                verdict.verified &= winners == WinnerComparison::Same;
+            }
+        }
+        return covered;
+    }
+
+    EntryIndex stored_;
+    EntryIndex found_;
+};
+
+bool isForOtherSlices(const Entry& entry, const CheckResult& result) {
+    return !entry.archs.empty() && std::ranges::none_of(result.processes, [&](const auto& process) {
+        return llvm::is_contained(entry.archs, process->arch());
+    });
+}
 
 /// Whether this run would have found it. Entries do not record every image's name, so `--image` leaves all in doubt.
 bool wasChecked(const Entry& entry, const CheckOptions& options, const CheckResult& result) {
     const bool hasSystem =
         std::ranges::any_of(result.processes, [](const auto& process) { return process->hasSystemImages(); });
-    return options.isEnabled(entry.rule) && options.filter.images.empty() &&
-           options.filter.passes(entry.className, Side::Instance, {}, methodsOf(entry)) &&
+    return options.isEnabled(entry.rule) && options.filter.images.empty() && !isForOtherSlices(entry, result) &&
+           options.filter.passes(entry.className, Side::Instance, {}, entry.methodsCovered()) &&
            (entry.rule != "dropped-category" || !options.linkedFrom.empty()) &&
            (entry.rule != "replaces-system-method" || hasSystem);
 }
 
-Entry readEntry(const Stored& stored) {
-    stored.allowOnly({"rule", "severity", "class", "method", "subject", "methods", "winner", "over", "reason"});
-    Entry entry{.rule = std::string(stored["rule"].string()),
-                .className = std::string(stored.text("class")),
-                .method = std::string(stored.text("method")),
-                .subject = std::string(stored.text("subject")),
-                .reason = std::string(stored.text("reason"))};
-    if (std::ranges::count(rules(), entry.rule, &Rule::name) == 0)
-        stored["rule"].fail(formatted("is \"{}\", which is not a rule", entry.rule));
-    constexpr std::array kSeverities{Severity::Note, Severity::Warning, Severity::Error};
-    const auto severity =
-        std::ranges::find(kSeverities, stored["severity"].string(), [](Severity value) { return nameOf(value); });
-    if (severity == kSeverities.end())
-        stored["severity"].fail("must be note, warning or error");
-    entry.severity = *severity;
-    for (const std::string_view method : stored.strings("methods"))
-        entry.methods.emplace_back(method);
-    for (const std::string& method : methodsOf(entry))
-        if (!method.empty() || !entry.methods.empty())
-            readSignedSelector(stored, method);
-    if (const auto winner = stored.find("winner")) {
-        entry.providers.push_back(readProvider(*winner));
-        for (const Stored& loser : stored.items("over"))
-            entry.providers.push_back(readProvider(loser));
-    }
-    return entry;
-}
-
-void writeEntry(Json& json, const Entry& entry) {
-    constexpr std::size_t kIndent = 6;
-    json.line(4)
-        .beginObject()
-        .line(kIndent)
-        .key("rule")
-        .string(entry.rule)
-        .line(kIndent)
-        .key("severity")
-        .string(nameOf(entry.severity));
-    if (!entry.className.empty())
-        json.line(kIndent).key("class").string(entry.className);
-    if (!entry.method.empty())
-        json.line(kIndent).key("method").string(entry.method);
-    if (!entry.subject.empty())
-        json.line(kIndent).key("subject").string(entry.subject);
-    if (!entry.methods.empty())
-        json.line(kIndent).key("methods").strings(entry.methods);
-    if (!entry.providers.empty()) {
-        const bool withTypes = anyTypesDiffer(entry.providers);
-        writeProvider(json.line(kIndent).key("winner"), entry.providers.front(), withTypes);
-        json.line(kIndent).key("over").array(entry.providers | std::views::drop(1),
-                                             [&](const Provider& loser) { writeProvider(json, loser, withTypes); });
-    }
-    json.line(kIndent).key("reason").string(entry.reason).lineBeforeEnd(4).endObject();
+/// The reason of the closest entry that has one.
+std::string reasonFor(const Entry& entry, const Entries& related) {
+    const auto closeness = [&](const Entry* old) {
+        return std::tuple(!old->reason.empty(), old->rule == entry.rule,
+                          compareWinners(old->providers, entry.providers) == WinnerComparison::Same);
+    };
+    return related.empty() ? "" : std::ranges::max(related, {}, closeness)->reason;
 }
 
 } // namespace
@@ -153,53 +196,26 @@ std::string Entry::description() const {
                                          : implementationName(className, subject));
 }
 
-Baseline Baseline::read(const std::string& path) {
-    const Stored top = Stored::parse(readTextFile(path).bytes.view(), path, "baseline", kVersion);
-    top.allowOnly({"format", "version", "accepted"});
-    static_cast<void>(top["accepted"]);
-    Baseline baseline;
-    baseline.owners_.push_back(top.owner());
-    for (const Stored& stored : top.items("accepted"))
-        baseline.entries_.push_back(readEntry(stored));
-    return baseline;
-}
-
 Baseline::Outcome Baseline::apply(CheckResult& result, const CheckOptions& options) const {
+    StoredNames names;
+    const std::vector<Entry> found = entriesFor(result, names);
+    const Matcher matcher(entries_, found);
     Outcome outcome;
-    const EntryIndex index(entries_);
     std::set<const Entry*> used;
     std::vector<Finding> remaining;
-    StoredNames names;
-    for (Finding& finding : result.findings) {
-        const Entry found = entryFor(finding, names);
-        bool accepted = true;
-        bool verified = true;
-        std::string remark;
-        for (const std::string& method : methodsOf(found)) {
-            bool covered = method == "+load" && found.methods.size() > 1; // No conflict stands for it.
-            for (const Entry* stored : index.about(found, method)) {
-                used.insert(stored);
-                const WinnerComparison winners = compareWinners(stored->providers, found.providers);
-                // Where no name shows who wins, one more rival is the only sign that a new one may.
-                const bool grew = winners == WinnerComparison::Unknowable && !isNamed(*stored) &&
-                                  found.providers.size() > stored->providers.size();
-                if (winners == WinnerComparison::Changed && !stored->providers.empty())
-                    remark = formatted(
-                        " (the baseline accepted {} as the winner)",
-                        describe(found.className, stored->providers.front(), stored->providers.front().image));
-                if (winners != WinnerComparison::Changed && !grew && found.severity <= stored->severity) {
-                    covered = true;
-                    verified &= winners == WinnerComparison::Same;
-                }
-            }
-            accepted &= covered;
+    for (std::size_t index = 0; index < found.size(); ++index) {
+        const Verdict verdict = matcher.judge(found[index]);
+        used.insert(verdict.related.begin(), verdict.related.end());
+        if (verdict.accepted) {
+            ++outcome.accepted;
+            outcome.unverified += verdict.verified ? 0 : 1;
+            continue;
         }
-        outcome.accepted += accepted ? 1 : 0;
-        outcome.unverified += accepted && !verified ? 1 : 0;
-        if (!accepted) {
-            finding.summary += remark;
-            remaining.push_back(std::move(finding));
-        }
+        remaining.push_back(std::move(result.findings[index]));
+        if (const Entry* other = verdict.otherWinner)
+            remaining.back().summary +=
+                formatted(" (the baseline accepted {} as the winner)",
+                          describe(other->className, other->providers.front(), other->providers.front().image));
     }
     result.findings = std::move(remaining);
     for (const Entry& entry : entries_)
@@ -210,44 +226,49 @@ Baseline::Outcome Baseline::apply(CheckResult& result, const CheckOptions& optio
 
 Baseline Baseline::accepting(const CheckResult& result, const CheckOptions& options, const Baseline& previous) {
     Baseline baseline;
-    baseline.owners_ = previous.owners_;
     const auto names = std::make_shared<StoredNames>();
+    baseline.owners_ = previous.owners_;
     baseline.owners_.push_back(names);
-    const EntryIndex index(previous.entries_);
+    const std::vector<Entry> found = entriesFor(result, *names);
+    const Matcher matcher(previous.entries_, found);
+    const EntryIndex siblings(found);
+    std::set<std::string_view> archs;
+    for (const auto& process : result.processes)
+        archs.insert(process->arch());
+
     std::set<const Entry*> replaced;
-    for (const Finding& finding : result.findings) {
-        Entry entry = entryFor(finding, *names);
-        std::vector<const Entry*> same;
-        for (const std::string& method : methodsOf(entry))
-            llvm::append_range(same, index.about(entry, method));
-        replaced.insert(same.begin(), same.end());
-        // The closest entry with a reason gives it.
-        const auto closeness = [&](const Entry* old) {
-            return std::tuple(!old->reason.empty(), old->rule == entry.rule,
-                              compareWinners(old->providers, entry.providers) == WinnerComparison::Same);
+    std::set<const Entry*> kept;
+    for (const Entry& finding : found) {
+        const Verdict verdict = matcher.judge(finding);
+        // A stripped build must not erase the winners that one with symbols recorded.
+        if (verdict.accepted && !verdict.verified &&
+            std::ranges::all_of(verdict.related, [](const Entry* old) { return isNamed(*old); })) {
+            kept.insert(verdict.related.begin(), verdict.related.end());
+            continue;
+        }
+        replaced.insert(verdict.related.begin(), verdict.related.end());
+        Entry& entry = baseline.entries_.emplace_back(finding);
+        entry.reason = reasonFor(entry, verdict.related);
+        // Places are recorded only where they tell entries apart, so that renaming an app or adding a slice changes
+        // nothing.
+        const auto anyOther = [&](const Entries& entries, auto list) {
+            return std::ranges::any_of(entries, [&](const Entry* other) {
+                return hasSameRule(*other, finding) && !(other->*list).empty() && other->*list != finding.*list;
+            });
         };
-        if (!same.empty())
-            entry.reason = std::ranges::max(same, {}, closeness)->reason;
-        baseline.entries_.push_back(std::move(entry));
+        if (finding.archs.size() == archs.size() && !anyOther(verdict.related, &Entry::archs))
+            entry.archs.clear();
+        if (!anyOther(siblings.on(finding, finding.methodsCovered().front()), &Entry::processes))
+            entry.processes.clear();
     }
     for (const Entry& entry : previous.entries_)
-        if (!replaced.contains(&entry) && !wasChecked(entry, options, result))
+        if (isForOtherSlices(entry, result) ||
+            (!replaced.contains(&entry) && (kept.contains(&entry) || !wasChecked(entry, options, result))))
             baseline.entries_.push_back(entry);
     std::ranges::stable_sort(baseline.entries_, {}, [](const Entry& entry) {
-        return std::tie(entry.className, entry.method, entry.subject, entry.rule);
+        return std::tie(entry.className, entry.method, entry.subject, entry.rule, entry.archs, entry.processes);
     });
     return baseline;
-}
-
-std::string Baseline::text() const {
-    Buffer buffer;
-    Json json(buffer);
-    json.beginObject().line(2).key("format").string("catscan-baseline").line(2).key("version").number(kVersion);
-    json.line(2).key("accepted").beginArray();
-    for (const Entry& entry : entries_)
-        writeEntry(json, entry);
-    json.lineBeforeEnd(2).endArray().lineBeforeEnd().endObject().lineBeforeEnd();
-    return std::string(buffer.view());
 }
 
 } // namespace catscan

@@ -1,11 +1,11 @@
 // Takes a snapshot of a replayed process.
 #include "check/behaviour.h"
 
+#include "runtime/attach_categories.h"
 #include "runtime/runtime.h"
 #include "support/json_writer.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace catscan {
 namespace {
@@ -30,7 +30,7 @@ public:
         sorted.reserve(process_->classes().size());
         for (const RuntimeClass* cls : process_->classes())
             sorted.push_back({{storable(cls->name), cls->isExternal() || cls->isSystem() ? "" : roleOf(*cls->image),
-                               cls->superclass != nullptr ? storable(cls->superclass->name) : ""},
+                               storable(listedSuperclassOf(*cls))},
                               cls});
         std::ranges::stable_sort(sorted, [](const auto& a, const auto& b) {
             return std::tie(a.first.name, a.first.image) < std::tie(b.first.name, b.first.image);
@@ -58,10 +58,37 @@ public:
                         methods.push_back({side, storable(entries[at].selector), storableProvider(role, entries[at])});
             }
         }
+        if (runtimeClasses_[index]->isSystem())
+            addHiddenSystemMethods(*runtimeClasses_[index], methods);
         return methods;
     }
 
 private:
+    static std::string_view listedSuperclassOf(const RuntimeClass& cls) {
+        const RuntimeClass* above = cls.superclass;
+        while (above != nullptr && above->isSystem() && above->superclass != nullptr && !hasCategory(*above))
+            above = above->superclass;
+        return above != nullptr ? above->name : "";
+    }
+
+    /// A system method that a category hides is recorded as its rival, since the system's classes are not recorded.
+    void addHiddenSystemMethods(const RuntimeClass& cls, std::vector<MethodBehaviour>& methods) const {
+        std::map<std::pair<Side, std::string_view>, std::size_t> entries;
+        for (const MethodBehaviour& method : methods)
+            ++entries[method.key()];
+        std::erase_if(entries, [](const auto& entry) {
+            return entry.second > 1 || isLoad(entry.first.first, entry.first.second);
+        });
+        for (const RuntimeClass* above = cls.superclass; above != nullptr && !entries.empty();
+             above = above->superclass)
+            for (const Side side : kSides)
+                for (const ListOwner& from : methodListsOf(*above, side))
+                    for (const std::string_view selector : from.image->info().isSystem
+                                                               ? from.image->selectors(*from.owner, side).entries
+                                                               : std::vector<std::string_view>())
+                        if (entries.erase({side, selector}) != 0)
+                            methods.push_back({side, selector, {.image = roleOf(*from.image)}});
+    }
     static bool isContestedByInputs(const MethodOrder& order, MethodOrder::Position position) {
         const MethodOrder::Contest* contest = order.contestOf(position);
         return contest != nullptr && std::ranges::any_of(*contest, [&](MethodOrder::Position other) {
@@ -123,6 +150,10 @@ std::span<const MethodBehaviour> sameSelector(std::span<const MethodBehaviour> s
     while (end < sorted.size() && sorted[end].key() == sorted[first].key())
         ++end;
     return sorted.subspan(first, end - first);
+}
+
+bool ProcessBehaviour::isSystemRole(std::string_view role) const {
+    return std::ranges::find(images, role, &ImageName::role) == images.end();
 }
 
 std::string_view ProcessBehaviour::nameOfImage(std::string_view role) const {

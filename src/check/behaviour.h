@@ -4,8 +4,6 @@
 
 #include <catscan/snapshot.h>
 
-#include <deque>
-
 namespace catscan {
 
 struct MethodBehaviour {
@@ -24,8 +22,8 @@ std::span<const MethodBehaviour> sameSelector(std::span<const MethodBehaviour> s
 
 struct ClassIdentity {
     std::string_view name;
-    std::string_view image; ///< Its role; empty for a class that the inputs do not define.
-    std::string_view superclass;
+    std::string_view image;      ///< Its role; empty for a class that the inputs do not define.
+    std::string_view superclass; ///< The nearest that is not a system class which the inputs leave alone.
 };
 
 struct LoadBehaviour {
@@ -44,6 +42,9 @@ struct ProcessBehaviour {
     /// The entries of `classes[index]`, each selector's winner before its rivals.
     [[nodiscard]] virtual std::vector<MethodBehaviour> methodsOf(std::size_t index) const = 0;
     [[nodiscard]] std::string_view nameOfImage(std::string_view role) const;
+
+    /// The system's methods appear only as rivals of the inputs' own, and its images are not listed.
+    [[nodiscard]] bool isSystemRole(std::string_view role) const;
 
     std::string_view name;
     std::string_view arch;

@@ -1,4 +1,5 @@
 #include "check/rules.h"
+#include "runtime/attach_categories.h"
 #include "runtime/runtime.h"
 #include "support/parallel.h"
 
@@ -21,8 +22,10 @@ void checkClasses(const Process& process, const CheckOptions& options, Findings&
                                                    if (!options.filter.passesClass(classes[index]->name))
                                                        return;
                                                    const ClassView view(process, *classes[index]);
-                                                   findConflicts(view, findLinkedTwice(view, found), found);
-                                                   osDependentWinners.find(view, found);
+                                                   if (hasContest(view.cls)) {
+                                                       findConflicts(view, findLinkedTwice(view, found), found);
+                                                       osDependentWinners.find(view, found);
+                                                   }
                                                    findLoadOnSwiftClass(view, found);
                                                    findWrongPolicies(view, found);
                                                    if (wantsPrefixes)
@@ -39,7 +42,7 @@ void checkClasses(const Process& process, const CheckOptions& options, Findings&
     for (std::size_t index = 0; index < classes.size(); ++index)
         if (needsSuperclasses[index] != 0)
             inheriting.push_back(classes[index]);
-    const bool isWhole = inheriting.empty() || !process.runtime().hasUnreadable();
+    const bool isWhole = inheriting.empty() || !(process.runtime().hasUnreadable() || process.runtime().lacksLibrary());
     Inherited::forEach(process, inheriting, [&](const ClassView& view, const Inherited& inherited) {
         findHiddenMethods(view, inherited, findings);
         if (isWhole)

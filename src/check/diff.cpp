@@ -75,19 +75,19 @@ std::vector<Change> mergeShared(std::vector<Change> changes) {
 }
 
 void describeUnknowns(const std::vector<Unknown>& unknowns, const Filter& filter, std::vector<std::string>& into) {
-    std::set<std::string_view> contested;
-    std::set<std::string_view> others;
+    constexpr std::size_t kMostNamed = 5;
+    constexpr std::array kQuestions{"the winner changed for",
+                                    "a merged category is what now hides the inherited method for",
+                                    "another merged category now supplies"};
+    std::array<std::set<std::string_view>, kQuestions.size()> messages;
     for (const Unknown& unknown : unknowns)
         if (passes(unknown.about, filter))
-            (unknown.isContested ? contested : others).insert(unknown.about.message);
-    for (const std::string_view message : contested)
-        into.push_back(formatted("whether the winner of {} changed is unknown, because a side is stripped of the names "
-                                 "of its merged categories",
-                                 message));
-    if (!others.empty())
-        into.push_back(formatted(
-            "whether {} without rivals moved to another category is unknown, because a side is stripped; {} is one",
-            counted(others.size(), "method"), *others.begin()));
+            messages[static_cast<std::size_t>(unknown.question)].insert(unknown.about.message);
+    for (std::size_t question = 0; question < messages.size(); ++question)
+        if (const std::size_t count = messages[question].size(); count > 0)
+            into.push_back(formatted("a side is stripped, so it is unknown whether {} {}{}", kQuestions[question],
+                                     joined(messages[question] | std::views::take(kMostNamed)),
+                                     count > kMostNamed ? formatted(" and {} more", count - kMostNamed) : ""));
 }
 
 } // namespace

@@ -1,10 +1,10 @@
 #include "check/diff_parts.h"
+#include "check/old_inheritance.h"
 #include "support/format.h"
 #include "support/parallel.h"
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <set>
 
 namespace catscan {
@@ -27,54 +27,21 @@ bool isFromCategory(const MethodBehaviour& entry) {
     return !entry.provider.category.empty();
 }
 
-/// What the old build would have run for a selector that a class did not have.
-class OldInheritance {
-public:
-    explicit OldInheritance(const ProcessBehaviour& process) : process_(process) {}
-
-    std::optional<std::pair<std::string_view, Provider>> find(std::size_t cls, Side side,
-                                                              std::string_view selector) const {
-        // Bounded, because a stored snapshot can hold a cycle, and so that a deep hierarchy does not cost its square.
-        constexpr unsigned kDeepest = 256;
-        for (unsigned depth = 0; depth < kDeepest; ++depth) {
-            const auto super =
-                std::ranges::lower_bound(process_.classes, process_.classes[cls].superclass, {}, &ClassIdentity::name);
-            if (super == process_.classes.end() || super->name != process_.classes[cls].superclass)
-                break;
-            cls = static_cast<std::size_t>(super - process_.classes.begin());
-            const std::vector<MethodBehaviour>& methods = sortedMethodsOf(cls);
-            const auto found = std::ranges::lower_bound(methods, std::pair(side, selector), {}, &MethodBehaviour::key);
-            if (found != methods.end() && found->key() == std::pair(side, selector))
-                return {{super->name, found->provider}};
-        }
-        return std::nullopt;
-    }
-
-private:
-    const std::vector<MethodBehaviour>& sortedMethodsOf(std::size_t cls) const {
-        const std::scoped_lock lock(mutex_);
-        if (!methods_.contains(cls))
-            sortBySelector(methods_[cls] = process_.methodsOf(cls));
-        return methods_[cls];
-    }
-
-    const ProcessBehaviour& process_;
-    mutable std::mutex mutex_;
-    mutable std::map<std::size_t, std::vector<MethodBehaviour>> methods_;
-};
-
 /// Compares one class, which may be on one side only.
 class ClassComparer {
 public:
     ClassComparer(const ProcessPair& pair, const OldInheritance& inheritance, std::size_t oldIndex,
                   std::size_t newIndex)
-        : pair_(pair), inheritance_(inheritance), oldIndex_(oldIndex),
-          onBothSides_(oldIndex != kAbsent && newIndex != kAbsent),
+        : pair_(pair), inheritance_(inheritance), onBothSides_(oldIndex != kAbsent && newIndex != kAbsent),
           name_(oldIndex != kAbsent ? pair.before.classes[oldIndex].name : pair.after.classes[newIndex].name) {
         if (oldIndex != kAbsent)
             before_.methods = pair.before.methodsOf(oldIndex);
         if (newIndex != kAbsent)
             after_.methods = pair.after.methodsOf(newIndex);
+        // A class that the inputs do not define is listed only while they extend it, but it was there before too.
+        if (onBothSides_ || (newIndex != kAbsent && pair.after.classes[newIndex].image.empty()))
+            oldSuperclass_ =
+                onBothSides_ ? pair.before.classes[oldIndex].superclass : pair.after.classes[newIndex].superclass;
         // A class that moved to another image took its own methods along.
         if (onBothSides_)
             for (MethodBehaviour& method : before_.methods)
@@ -148,6 +115,30 @@ private:
         found_.changes.push_back(std::move(change));
     }
 
+    void addUnknown(Unknown::Question question, const MethodBehaviour& entry) {
+        found_.unknowns.push_back({question, changeFor(Kind::WinnerChanged, entry, pair_.after)});
+        found_.unknowns.back().about.message = messageOf(entry);
+    }
+
+    /// For a selector that the class's record did not have: whether it now stands in front of what ran before.
+    bool compareWithInherited(Entries after) {
+        const MethodBehaviour& winner = after.front();
+        if (!isFromCategory(winner) && winner.provider.evidence == Provider::Evidence::Confirmed)
+            return false;
+        auto hidden = inheritance_.find(oldSuperclass_, winner.side, winner.selector);
+        const auto isSystem = [&](const MethodBehaviour& entry) {
+            return pair_.after.isSystemRole(entry.provider.image);
+        };
+        if (const auto system = std::ranges::find_if(after, isSystem); system != after.end())
+            hidden =
+                system == after.begin() ? std::nullopt : std::optional(OldInheritance::Found{name_, system->provider});
+        if (hidden && isFromCategory(winner))
+            addWinnerChange(winner, hidden->className, hidden->provider);
+        else if (hidden)
+            addUnknown(Unknown::Question::Hiding, winner);
+        return hidden && isFromCategory(winner);
+    }
+
     void compareSelector(Entries before, Entries after) {
         const MethodBehaviour& any = before.empty() ? after.front() : before.front();
         if (before.size() == 1 && after.size() == 1 && !isFromCategory(before[0]) && !isFromCategory(after[0]) &&
@@ -157,21 +148,15 @@ private:
         if (isLoad(any.side, any.selector)) {
             // Every +load runs; compareLoads sees to them.
         } else if (before.empty()) {
-            if (const auto hidden = onBothSides_ && isFromCategory(any)
-                                        ? inheritance_.find(oldIndex_, any.side, any.selector)
-                                        : std::nullopt) {
-                addWinnerChange(any, hidden->first, hidden->second);
-                contests = true;
-            }
+            contests |= compareWithInherited(after);
         } else if (!after.empty()) {
             const WinnerComparison winners = compareWinners(providersOf(before), providersOf(after));
-            const bool contested = before.size() > 1 || after.size() > 1;
-            if (winners == WinnerComparison::Changed) {
+            if (winners == WinnerComparison::Changed)
                 addWinnerChange(after.front(), name_, before.front().provider);
-            } else if (winners == WinnerComparison::Unknowable) {
-                found_.unknowns.push_back({changeFor(Kind::WinnerChanged, after.front(), pair_.after), contested});
-                found_.unknowns.back().about.message = messageOf(any);
-            }
+            else if (winners == WinnerComparison::Unknowable)
+                addUnknown(before.size() > 1 || after.size() > 1 ? Unknown::Question::Winner
+                                                                 : Unknown::Question::Supplier,
+                           after.front());
         }
         matchProviders(before, after, contests);
     }
@@ -227,6 +212,8 @@ private:
         std::map<CategoryKey, std::vector<Unmatched>> categories;
         for (const Unmatched& unmatched : build.unmatched) {
             const MethodBehaviour& entry = *unmatched.entry;
+            if (process.isSystemRole(entry.provider.image))
+                continue;
             const CategoryKey key(entry.provider.image, entry.provider.category);
             if (isFromCategory(entry) && !build.matchedCategories.contains(key) && !stillNamed.contains(key)) {
                 categories[key].push_back(unmatched);
@@ -261,7 +248,7 @@ private:
 
     const ProcessPair& pair_;
     const OldInheritance& inheritance_;
-    std::size_t oldIndex_;
+    std::string_view oldSuperclass_;
     bool onBothSides_;
     std::string_view name_;
     Build before_;

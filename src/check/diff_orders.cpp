@@ -13,6 +13,11 @@ using Kind = Change::Kind;
 
 constexpr std::size_t kUnmatched = SIZE_MAX;
 
+/// Only a +load that the linker merged into its class can lose its name.
+bool isNameless(const Provider& provider) {
+    return provider.category.empty() && provider.evidence != Provider::Evidence::Confirmed;
+}
+
 /// For each new +load, the position of the old one that it is.
 std::vector<std::size_t> matchLoads(const std::vector<LoadBehaviour>& before, const std::vector<LoadBehaviour>& after) {
     std::vector<std::size_t> matches(after.size(), kUnmatched);
@@ -29,10 +34,7 @@ std::vector<std::size_t> matchLoads(const std::vector<LoadBehaviour>& before, co
             const auto old = open.lower_bound(keyOf(after[index]));
             if (matches[index] != kUnmatched || old == open.end() || old->first != keyOf(after[index]))
                 continue;
-            // Only a +load that the linker merged into its class can lose its name.
-            const auto isNameless = [](const Provider& provider) {
-                return provider.category.empty() && provider.evidence != Provider::Evidence::Confirmed;
-            };
+
             if (byName || isNameless(before[old->second].provider) || isNameless(after[index].provider)) {
                 taken[matches[index] = old->second] = true;
                 open.erase(old);
@@ -97,6 +99,11 @@ void compareLoads(const ProcessPair& pair, Differences& found) {
             continue;
         }
         kept[matches[index]] = true;
+        if (isNameless(after[index].provider) || isNameless(before[matches[index]].provider)) {
+            found.unknowns.push_back(
+                {Unknown::Question::Supplier, changeFor(Kind::LoadMoved, after[index], pair.after, "")});
+            found.unknowns.back().about.message = nameOf(after[index]);
+        }
         if (!stayed[index])
             found.changes.push_back(
                 changeFor(Kind::LoadMoved, after[index], pair.after,

@@ -12,8 +12,9 @@ struct ProcessPair {
 
 /// Something that a stripped side keeps from being compared.
 struct Unknown {
+    enum class Question : std::uint8_t { Winner, Hiding, Supplier };
+    Question question;
     Change about; ///< Its class, selector, image and message.
-    bool isContested = false;
 };
 
 struct Differences {

@@ -28,13 +28,13 @@ const MethodEntry* Inherited::find(Side side, std::string_view selector, bool sy
 
 void Inherited::push(const ClassView& view) {
     for (const Side side : kSides)
-        forEachEntryBackwards(view.order[side],
+        forEachEntryBackwards(view.order()[side],
                               [&](const MethodEntry& entry) { scopes_[side][entry.method.selector].push_back(entry); });
 }
 
 void Inherited::pop(const ClassView& view) {
     for (const Side side : kSides)
-        forEachEntryBackwards(view.order[side],
+        forEachEntryBackwards(view.order()[side],
                               [&](const MethodEntry& entry) { scopes_[side][entry.method.selector].pop_back(); });
 }
 
@@ -63,7 +63,7 @@ void Inherited::forEach(const Process& process, std::span<const RuntimeClass* co
         if (path.size() == 1) {
             inherited.rootInstanceMethods_.clear();
             if (!view.cls.isExternal() || view.cls.name == "NSObject")
-                forEachEntryBackwards(view.order[Side::Instance], [&](const MethodEntry& entry) {
+                forEachEntryBackwards(view.order()[Side::Instance], [&](const MethodEntry& entry) {
                     inherited.rootInstanceMethods_[entry.method.selector].push_back(entry);
                 });
         }

@@ -54,8 +54,10 @@ WinnerComparison compareWinners(std::span<const Provider> before, std::span<cons
         return before.size() == after.size() ? WinnerComparison::Same : WinnerComparison::Changed;
     const Provider& old = before.front();
     const Provider& now = after.front();
+    // Two categories of one name in one image can be told apart only by their types.
     if (isSame(old, now))
-        return WinnerComparison::Same;
+        return isAmongLosers(old, after) && typesDiffer(old.types, now.types) ? WinnerComparison::Changed
+                                                                              : WinnerComparison::Same;
     if (old.image != now.image || (old.evidence == Evidence::Confirmed && now.evidence == Evidence::Confirmed) ||
         isAmongLosers(old, after) || isAmongLosers(now, before) || typesDiffer(old.types, now.types))
         return WinnerComparison::Changed;

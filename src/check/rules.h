@@ -13,14 +13,19 @@ const Rule& ruleNamed(std::string_view name);
 
 /// One class of one process, after attachment.
 struct ClassView {
-    ClassView(const Process& inProcess, const RuntimeClass& viewed)
-        : process(inProcess), cls(viewed),
-          order{{MethodOrder(viewed, Side::Instance), MethodOrder(viewed, Side::Class)}} {}
+    ClassView(const Process& inProcess, const RuntimeClass& viewed) : process(inProcess), cls(viewed) {}
+
+    /// Read when a rule first asks, which for most classes none does.
+    [[nodiscard]] const BySide<MethodOrder>& order() const {
+        if (!order_)
+            order_ = {{MethodOrder(cls, Side::Instance), MethodOrder(cls, Side::Class)}};
+        return *order_;
+    }
 
     /// Calls `visit(order, position)` for each method that the inputs, not the system, wrote in a category.
     template <typename Visit>
     void forEachCategoryMethod(Visit visit) const {
-        for (const MethodOrder& side : order.values)
+        for (const MethodOrder& side : order().values)
             for (std::uint32_t list = 0; list < side.lists.size(); ++list) {
                 const AttachedMethods& attached = side.lists[list];
                 if (attached.image->info().isSystem || (!attached.owner->isCategory() && !attached.methods.merged))
@@ -34,7 +39,9 @@ struct ClassView {
 
     const Process& process;
     const RuntimeClass& cls;
-    BySide<MethodOrder> order;
+
+private:
+    mutable std::optional<BySide<MethodOrder>> order_;
 };
 
 /// The methods that a class would get from its superclasses.

@@ -127,7 +127,10 @@ CommandHelp define(CLI::App& app, const Command& command, Arguments& arguments) 
     if (takes(Origins)) {
         add("--dsym", options.dsyms, "PATH",
             "A dSYM, to name merged categories and give lines. One beside the input is found by itself");
-        add("--link-map", options.linkMaps, "FILE", "The linker's map, to name merged categories and their libraries");
+        add("--link-map", options.linkMaps, "FILE",
+            command.name == std::string_view("diff")
+                ? "The linker's map. Of two binaries, OLD takes the first half of those given and NEW the rest"
+                : "The linker's map, to name merged categories and their libraries");
     }
     if (takes(Filters)) {
         add("--class", arguments.check.filter.classes, "GLOB", "Show only these classes");
@@ -217,6 +220,8 @@ void validate(const Command& command, Arguments& arguments) {
         throw Error("`why` needs a message, such as '-[NSString trimmed]', or --selector NAME");
     if (arguments.command == "diff" && arguments.inputs.size() != 2)
         throw Error("`diff` takes two operands, OLD and NEW");
+    if (!arguments.output.empty() && arguments.output == arguments.writeBaseline)
+        throw Error("-o and --write-baseline name the same file");
     if (arguments.command == "index" && arguments.inputs.size() != 1)
         throw Error("`index` takes one folder");
     if ((command.takes & AllArchs) != 0 && arguments.options.arch.empty())

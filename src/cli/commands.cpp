@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace catscan {
 namespace {
@@ -62,15 +63,37 @@ int explain(Job& job) {
         writeWhyText(job.report(), processes, answers);
 
     const auto all = answers | std::views::join;
+    std::set<std::string> implemented;
+    for (const Answer& answer : all)
+        if (!messages.empty() && answer.isImplemented())
+            implemented.insert(answer.message.text());
+    const auto isNowhere = [&](const Answer& answer) {
+        return answer.certain && !implemented.contains(answer.message.text());
+    };
     if (!messages.empty())
-        return std::ranges::any_of(all, [](const Answer& answer) { return answer.certain && !answer.isImplemented(); })
-                   ? kSomethingToReport
-                   : kNothingToReport;
+        return std::ranges::any_of(all, isNowhere) ? kSomethingToReport : kNothingToReport;
     const auto isAllRead = [](const auto& process) {
         return std::ranges::all_of(process->classes(), &RuntimeClass::chainIsRead);
     };
     return all.begin() == all.end() && std::ranges::all_of(processes, isAllRead) ? kSomethingToReport
                                                                                  : kNothingToReport;
+}
+
+/// A mistyped filter would otherwise pass a gate without a word.
+void warnOfIdleFilters(Job& job, Processes processes) {
+    const Filter& filter = job.arguments.check.filter;
+    const auto hasClass = [&](const auto& process) {
+        return std::ranges::any_of(process->classes(),
+                                   [&](const RuntimeClass* cls) { return filter.passesClass(cls->name); });
+    };
+    const auto passes = [&](const Image* image) { return filter.passesImage(image->info().name); };
+    const auto hasImage = [&](const auto& process) {
+        return std::ranges::any_of(process->images(), passes) || std::ranges::any_of(process->neverLoaded(), passes);
+    };
+    if (!filter.classes.empty() && std::ranges::none_of(processes, hasClass))
+        warn(job, {}, formatted("--class {} matches no class in the product", joined(filter.classes)));
+    if (!filter.images.empty() && std::ranges::none_of(processes, hasImage))
+        warn(job, {}, formatted("--image {} matches no image in the product", joined(filter.images)));
 }
 
 struct Checked {
@@ -122,6 +145,7 @@ Checked runCheck(Job& job) {
     Inputs& inputs = job.open();
     openLinkedLibraries(job, inputs);
     Checked checked{check(inputs, arguments.check)};
+    warnOfIdleFilters(job, checked.result.processes);
     if (!arguments.writeBaseline.empty() && job.isWhole()) {
         writeBaseline(job, checked.result, baseline);
         checked.accepted = std::exchange(checked.result.findings, {}).size();
@@ -170,11 +194,21 @@ int gate(Job& job) {
 
 int showOverview(Job& job) {
     const Checked checked = runCheck(job);
+    const Options& options = job.arguments.options;
+    std::vector<std::string> words = job.arguments.inputs;
+    for (const auto& [name, values] :
+         {std::pair("--arch", std::span(&options.arch, 1)), std::pair("--platform", std::span(&options.platform, 1)),
+          std::pair("--os", std::span(&options.os, 1)), std::pair("--system", std::span(&options.system, 1)),
+          std::pair("--dlopen", std::span(options.dlopen)), std::pair("--search-path", std::span(options.searchPaths)),
+          std::pair("--dsym", std::span(options.dsyms)), std::pair("--link-map", std::span(options.linkMaps))})
+        for (const std::string& value : values)
+            if (!value.empty())
+                words.insert(words.end(), {name, value});
     if (job.isFormat("json"))
         writeCheckJson(job, checked);
     else
-        writeOverviewText(job.report(), checked.result,
-                          joined(job.arguments.inputs | std::views::transform(shellQuoted), " "), job.isWhole());
+        writeOverviewText(job.report(), checked.result, joined(words | std::views::transform(shellQuoted), " "),
+                          job.isWhole());
     return kNothingToReport;
 }
 
@@ -222,9 +256,21 @@ int compare(Job& job) {
         if (options.os.empty())
             options.os = stored.os();
     }
-    for (std::size_t side = 0; side < 2; ++side)
-        if (!sides[side])
-            sides[side].emplace(job.open({paths[side]}, options));
+    const bool bothAreBinaries = !sides[0] && !sides[1];
+    for (std::size_t side = 0; side < 2; ++side) {
+        if (sides[side])
+            continue;
+        // A map can agree with the wrong build, so it is never given to both.
+        if (const auto& maps = job.arguments.options.linkMaps; bothAreBinaries) {
+            const auto middle = maps.begin() + std::ssize(maps) / 2;
+            options.linkMaps.assign(side == 0 ? maps.begin() : middle, side == 0 ? middle : maps.end());
+        }
+        Inputs& inputs = job.open({paths[side]}, options);
+        if (sides[side].emplace(inputs).processes().empty())
+            throw Error(paths[side], "has nothing that can be compared");
+        if (side == 1)
+            warnOfIdleFilters(job, inputs.processes());
+    }
     const Diff changes = diff(sides[0].value(), sides[1].value(), job.arguments.check.filter, options.arch);
     if (job.isFormat("json"))
         job.writeJson([&](Json& json) { writeDiffJson(job.report(), json, changes); });

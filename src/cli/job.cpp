@@ -52,6 +52,14 @@ std::vector<Problem> Job::problems() const {
     for (const Inputs& inputs : inputs_)
         std::ranges::move(inputs.problems(), std::back_inserter(all));
     std::sort(all.begin(), all.end());
+    // `diff` offers each dSYM to both builds, and it is unused only if neither takes it.
+    const auto isFromOneSide = [&, sorted = all](const Problem& problem) {
+        return problem.kind == Problem::Kind::Warning &&
+               std::ranges::count(arguments.options.dsyms, problem.file) != 0 &&
+               std::ranges::count(sorted, problem) == 1;
+    };
+    if (arguments.command == "diff" && inputs_.size() == 2)
+        std::erase_if(all, isFromOneSide);
     all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
 }

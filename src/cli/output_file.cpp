@@ -40,7 +40,8 @@ void writeAll(int descriptor, std::string_view bytes, const std::string& what) {
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     struct stat old{};
     const bool exists = stat(path_.c_str(), &old) == 0;
-    if (exists && (!S_ISREG(old.st_mode) || path_ == "/dev/stdout" || path_.starts_with("/dev/fd/"))) {
+    if (exists && (!S_ISREG(old.st_mode) || path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/") ||
+                   path_.starts_with("/proc/"))) {
         descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     } else {
         std::error_code ignored;

@@ -70,7 +70,7 @@ void translate(const cs_insn& decoded, Instruction& instruction) {
     const auto goTo = [&](Kind kind) {
         instruction.kind = kind;
         // A register that is not followed is given as the last one, which is never known.
-        const int base = numberOf(operands.back().reg);
+        const int base = operands.back().type == ARM64_OP_REG ? numberOf(operands.back().reg) : kNoRegister;
         instruction.operand = operands.back().type == ARM64_OP_IMM
                                   ? Operand{.offset = immediateOf(operands.back())}
                                   : Operand{.base = base == kNoRegister ? kRegisterCount - 1 : base};

@@ -63,8 +63,8 @@ void translate(const CapstoneHandle& capstone, const cs_insn& decoded, Instructi
         instruction.kind = id == X86_INS_CALL ? Kind::Call : id == X86_INS_JMP ? Kind::Jump : Kind::Branch;
         instruction.operand = operandOf(operands[0], next);
         instruction.clobbered = isLoop ? ~0U : 0;
-    } else if (const bool zeroes = id == X86_INS_XOR && operands.size() == 2 && operands[1].type == X86_OP_REG &&
-                                   operands[0].reg == operands[1].reg;
+    } else if (const bool zeroes = id == X86_INS_XOR && operands.size() == 2 && operands[0].type == X86_OP_REG &&
+                                   operands[1].type == X86_OP_REG && operands[0].reg == operands[1].reg;
                operands.size() == 2 && operands[0].type == X86_OP_REG && operands[0].size >= 4 &&
                numberOf(operands[0].reg) != kNeverKnown &&
                (zeroes || id == X86_INS_MOV || id == X86_INS_MOVABS || id == X86_INS_LEA)) {

@@ -58,9 +58,8 @@ public:
         releaseSymbolsAfter(list.entries.size());
         return list;
     }
-    bool mayImplement(const Implementation& owner, Side side, std::string_view selector) const override {
-        const MethodList list = lists_.methods(owner.methods[side]);
-        return !list.complete || std::ranges::count(list.entries, selector, &Method::selector) != 0;
+    List<std::string_view> selectors(const Implementation& owner, Side side) const override {
+        return lists_.selectors(owner.methods[side]);
     }
     List<Property> properties(ListRef list) const override { return lists_.properties(list); }
     List<std::string_view> protocols(ListRef list) const override { return lists_.protocols(list); }
@@ -148,13 +147,14 @@ private:
         for (std::size_t index = 0; index < classCount(); ++index)
             check(classAt(index));
         std::ranges::for_each(tables_.categories, check);
-        if (stale > 0)
-            log_.add(
-                Problem::Kind::Warning, origins_.linkMap()->path(),
-                formatted(
-                    "this link map is stale: it disagrees with {} on {} of {}; only rows that agree in address and "
-                    "selector were used",
-                    info_.name, stale, counted(total, "method")));
+        if (stale == 0)
+            return;
+        origins_.markLinkMapStale();
+        log_.add(
+            Problem::Kind::Warning, origins_.linkMap()->path(),
+            formatted("this link map is stale: it disagrees with {} on {} of {}; only rows that agree in address and "
+                      "selector were used",
+                      info_.name, stale, counted(total, "method")));
     }
 
     /// Symbols are about half of the pages that a pass over a large image touches, and each is wanted once.

@@ -16,6 +16,8 @@ DyldOrder::DyldOrder(const ImageGraph& graph, const OSRelease& os)
         rank(root, batch);
 
         // Upward links are not followed. What they lead to is initialized after the root.
+        for (Place& place : places_)
+            place.queued = false;
         std::vector<bool> visited(places_.size());
         std::vector<NodeId> upward{root};
         for (std::size_t next = 0; next < upward.size(); ++next) {
@@ -141,7 +143,7 @@ void DyldOrder::initialize(NodeId node, Batch& batch, std::vector<bool>& visited
     for (const ImageGraph::Link& link : graph_.nodes[node].links) {
         if (!link.upward)
             initialize(link.target, batch, visited, upward);
-        else if (!visited[link.target])
+        else if (!visited[link.target] && !std::exchange(places_[link.target].queued, true))
             upward.push_back(link.target);
     }
     if (isLoaded(node)) {

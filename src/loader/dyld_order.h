@@ -45,6 +45,7 @@ private:
         int rankedHeight = 0;
         bool linksVisited = false;
         bool active = false; ///< Not held back by delay-init.
+        bool queued = false; ///< As the target of an upward link, in this batch.
         bool initialized = false;
     };
     /// The longest way from an image to each unread library below it. The key kNever is for ways that end in a known

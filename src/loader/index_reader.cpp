@@ -147,6 +147,13 @@ public:
         return list;
     }
 
+    List<std::string_view> selectors(const Implementation& owner, Side side) const override {
+        List<std::string_view> list;
+        readList<index::Method>(owner.methods[side], list,
+                                [&](const index::Method& method) { return text(method.selector); });
+        return list;
+    }
+
     List<Property> properties(ListRef ref) const override {
         List<Property> list;
         readList<index::Property>(ref, list, [&](const index::Property& property) {

@@ -10,7 +10,11 @@ namespace {
 
 class Planner {
 public:
-    explicit Planner(Catalog& catalog) : catalog_(catalog), sources_(catalog.sources()) {}
+    explicit Planner(Catalog& catalog) : catalog_(catalog), sources_(catalog.sources()) {
+        for (const FoundFile& found : catalog.files())
+            if (found.isEmbedded())
+                embedded_[found.outermost].push_back(&found);
+    }
 
     std::vector<ImageGraph> run() {
         indexInstallNames();
@@ -19,11 +23,15 @@ public:
         addLooseLibraries();
 
         std::vector<ImageGraph> graphs;
-        std::ranges::stable_sort(plans_, {}, &Plan::root);
-        for (Plan& plan : plans_) {
-            graphs.push_back(plan.builder->finish());
-            if (plan.root->outermost != nullptr || plan.members.size() > 1)
-                addNeverLoaded(plan, graphs.back());
+        std::multimap<const FoundFile*, const Plan*> inInputOrder;
+        for (const Plan& plan : plans_)
+            if (plan.builder)
+                inInputOrder.emplace(plan.root, &plan);
+        graphs.reserve(inInputOrder.size());
+        for (const Plan* plan : inInputOrder | std::views::values) {
+            graphs.push_back(plan->builder->finish());
+            for (const FoundFile* member : plan->members)
+                addNeverLoaded(*member, plan->arch, graphs.back());
         }
         return graphs;
     }
@@ -36,6 +44,8 @@ private:
         std::unique_ptr<GraphBuilder> builder;
     };
 
+    const std::vector<const FoundFile*>& embeddedIn(const Node* bundle) { return embedded_[bundle]; }
+
     bool isExecutable(const FoundFile& found) {
         const auto slices = catalog_.chosenSlices(found);
         return !slices.empty() && slices.front()->fileType == llvm::MachO::MH_EXECUTE;
@@ -43,8 +53,10 @@ private:
 
     /// Whether some process has it: one of this architecture, if every architecture is being replayed.
     [[nodiscard]] bool isLoaded(const FoundFile& found, std::string_view arch, const Plan* except = nullptr) const {
-        return std::ranges::any_of(plans_, [&](const Plan& plan) {
-            return &plan != except && plan.builder && plan.builder->files().contains(found.file) &&
+        const auto [first, last] = plansWith_.equal_range(found.file);
+        return std::any_of(first, last, [&](const auto& entry) {
+            const Plan& plan = plans_[entry.second];
+            return &plan != except && plan.builder &&
                    (arch.empty() || plan.arch == arch || catalog_.options().arch.empty());
         });
     }
@@ -63,12 +75,14 @@ private:
         try {
             auto builder = std::make_unique<GraphBuilder>(sources_, arch);
             start(*builder);
-            for (const FoundFile& found : catalog_.files())
-                if (found.hostApp != nullptr && found.hostApp == root->bundle)
-                    builder->dlopen(found);
+            for (const FoundFile* found : embeddedIn(root->outermost))
+                if (found->hostApp != nullptr && found->hostApp == root->bundle)
+                    builder->dlopen(*found);
             if (takesDlopen)
                 for (const FoundFile& found : catalog_.opened())
                     builder->dlopen(found);
+            for (const Node* file : builder->files())
+                plansWith_.emplace(file, plans_.size());
             plans_.push_back({root, std::move(members), arch, std::move(builder)});
         } catch (const Error& error) {
             sources_.log.add(error, root->file->path(), arch);
@@ -89,8 +103,7 @@ private:
             const SliceBytes* slice = sources_.store.sliceFor(*found->file, arch);
             return slice != nullptr && !sources_.store.images(*found->file, *slice).empty();
         });
-        const bool noExecutable =
-            std::ranges::none_of(plans_, [&](const Plan& plan) { return isExecutable(*plan.root); });
+        const bool noExecutable = plans_.empty() || !isExecutable(*plans_.front().root); // Executables come first.
         if (anyReadable)
             addPlan(members, arch, noExecutable && members.front()->named,
                     [&](GraphBuilder& builder) { builder.startPrediction(members); });
@@ -132,7 +145,6 @@ private:
         for (std::size_t index = first; index < plans_.size(); ++index)
             if (isLoaded(*plans_[index].root, plans_[index].arch, &plans_[index]))
                 plans_[index].builder.reset();
-        std::erase_if(plans_, [](const Plan& plan) { return !plan.builder; });
     }
 
     /// What is embedded in a bundle whose own executable is damaged must still be analysed.
@@ -144,20 +156,20 @@ private:
                });
     }
 
-    void addNeverLoaded(const Plan& plan, ImageGraph& graph) {
-        for (const FoundFile& found : catalog_.files()) {
-            const bool isOwn =
-                found.isEmbedded() && std::ranges::count(plan.members, found.outermost, &FoundFile::bundle) != 0;
-            if (!isOwn || catalog_.chosenSlices(found).empty() || isExecutable(found) || isLoaded(found, plan.arch))
+    void addNeverLoaded(const FoundFile& host, std::string_view arch, ImageGraph& graph) {
+        for (const FoundFile* found : embeddedIn(host.bundle)) {
+            if (catalog_.chosenSlices(*found).empty() || isExecutable(*found) || isLoaded(*found, arch))
                 continue;
-            if (const SliceBytes* slice = sources_.store.sliceFor(*found.file, plan.arch))
-                std::ranges::copy(sources_.store.images(*found.file, *slice), std::back_inserter(graph.neverLoaded));
+            if (const SliceBytes* slice = sources_.store.sliceFor(*found->file, arch))
+                std::ranges::copy(sources_.store.images(*found->file, *slice), std::back_inserter(graph.neverLoaded));
         }
     }
 
     Catalog& catalog_;
     LibrarySources& sources_;
-    std::vector<Plan> plans_;
+    std::vector<Plan> plans_; ///< One whose root another process turns out to load has no builder.
+    std::multimap<const Node*, std::size_t> plansWith_;
+    std::map<const Node*, std::vector<const FoundFile*>> embedded_; ///< By outermost bundle.
 };
 
 } // namespace

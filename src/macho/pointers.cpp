@@ -30,9 +30,13 @@ void SlotTable::finish() {
 Pointer SlotTable::read(const Bytes& bytes, std::uint64_t offset, Field field) const {
     const std::uint64_t slot =
         is64_ ? bytes.read<std::uint64_t>(offset, field) : bytes.read<std::uint32_t>(offset, field);
-    const Entry* entry = entryAt(bytes.base() + offset);
-    if (entry == nullptr)
+    if (!has(bytes.base() + offset)) [[likely]]
         return slot == 0 ? Pointer() : Pointer::to(slot);
+    return apply(bytes.base() + offset, slot);
+}
+
+Pointer SlotTable::apply(std::uint64_t offset, std::uint64_t slot) const {
+    const Entry* entry = entryAt(offset);
     switch (entry->kind) {
     case Entry::Kind::Import:
         return {static_cast<std::uint64_t>(imports[entry->index].addend), entry->index, Pointer::Kind::Import};

@@ -113,6 +113,8 @@ public:
     std::vector<std::uint64_t> symbolValues;
 
 private:
+    /// Apart from read(), which most slots leave at once.
+    [[nodiscard, gnu::noinline]] Pointer apply(std::uint64_t offset, std::uint64_t slot) const;
     [[nodiscard]] const Entry* entryAt(std::uint64_t offset) const {
         return has(offset) ? &entries_[marked_.numberOf(offset)] : nullptr;
     }

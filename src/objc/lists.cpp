@@ -57,35 +57,47 @@ void ListReader::readList(ListRef list, const char* structure, List<T>& into, co
     into.complete &= found;
 }
 
+ListReader::Layout ListReader::methodLayout(ListRef list) const {
+    const Layout layout = entryLayout(list, "method_list_t", kMethodSizeMask);
+    const bool relative = (layout.flags & kRelativeMethods) != 0;
+    if (relative && (layout.flags & kCacheOnlyMethodFlags) != 0)
+        fail({"method_list_t", "entsizeAndFlags"}, list.address, "has offsets into a dyld shared cache");
+    if (layout.count != 0)
+        requireEntrySize(layout.entrySize, relative ? 12 : 3 * pointerSize_, "method_list_t", list);
+    return layout;
+}
+
+inline std::string_view ListReader::selectorAt(const Record& entries, std::uint64_t at, const Layout& layout) const {
+    if ((layout.flags & kRelativeMethods) == 0)
+        return entries.string(at, "name");
+    const auto selectorReference = entries.relative(at, "name").value_or(ListRef::kNull);
+    return Record(slice_, selectorReference, pointerSize_, "method_t").string(0, "name");
+}
+
+List<std::string_view> ListReader::selectors(ListRef list) const {
+    List<std::string_view> selectors;
+    readList(
+        list, "method_list_t", selectors, kUnreadable, [&] { return methodLayout(list); },
+        [&](const Record& entries, std::uint64_t at, const Layout& layout) { return selectorAt(entries, at, layout); });
+    selectors.complete &= std::ranges::count(selectors.entries, kUnreadable) == 0;
+    return selectors;
+}
+
 MethodList ListReader::methods(ListRef list) const {
-    const auto readLayout = [&] {
-        const Layout layout = entryLayout(list, "method_list_t", kMethodSizeMask);
-        const bool relative = (layout.flags & kRelativeMethods) != 0;
-        if (relative && (layout.flags & kCacheOnlyMethodFlags) != 0)
-            fail({"method_list_t", "entsizeAndFlags"}, list.address, "has offsets into a dyld shared cache");
-        if (layout.count != 0)
-            requireEntrySize(layout.entrySize, relative ? 12 : 3 * pointerSize_, "method_list_t", list);
-        return layout;
-    };
     MethodList methods;
     const auto readEntry = [&](const Record& entries, std::uint64_t at, const Layout& layout) {
-        Method method;
-        if ((layout.flags & kRelativeMethods) != 0) {
-            const auto selectorReference = entries.relative(at, "name").value_or(ListRef::kNull);
-            method.selector = Record(slice_, selectorReference, pointerSize_, "method_t").string(0, "name");
-            if (const auto types = entries.relative(at + 4, "types"))
-                method.types = slice_.space.string(*types, {"method_t", "types"});
-            method.imp = entries.relative(at + 8, "imp").value_or(0);
-        } else {
-            method.selector = entries.string(at, "name");
-            method.types = entries.optionalString(at + pointerSize_, "types");
-            method.imp = entries.addressOrZero(at + 2 * pointerSize_, "imp");
-        }
-        method.imp = slice_.codeAddress(method.imp);
-        methods.complete &= method.selector != kUnreadable;
-        return method;
+        const std::string_view selector = selectorAt(entries, at, layout);
+        methods.complete &= selector != kUnreadable;
+        if ((layout.flags & kRelativeMethods) == 0)
+            return Method{selector, entries.optionalString(at + pointerSize_, "types"),
+                          slice_.codeAddress(entries.addressOrZero(at + 2 * pointerSize_, "imp"))};
+        const auto types = entries.relative(at + 4, "types");
+        return Method{selector, types ? slice_.space.string(*types, {"method_t", "types"}) : std::string_view(),
+                      slice_.codeAddress(entries.relative(at + 8, "imp").value_or(0))};
     };
-    readList(list, "method_list_t", methods, Method{kUnreadable, kUnreadable}, readLayout, readEntry);
+    readList(
+        list, "method_list_t", methods, Method{kUnreadable, kUnreadable}, [&] { return methodLayout(list); },
+        readEntry);
     return methods;
 }
 

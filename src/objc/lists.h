@@ -13,6 +13,7 @@ public:
 
     /// Origins are left for origin/ to fill in.
     [[nodiscard]] MethodList methods(ListRef list) const;
+    [[nodiscard]] List<std::string_view> selectors(ListRef list) const;
     [[nodiscard]] List<Property> properties(ListRef list) const;
     [[nodiscard]] List<Ivar> ivars(ListRef list) const;
     [[nodiscard]] List<std::string_view> protocols(ListRef list) const;
@@ -30,6 +31,8 @@ private:
     };
 
     [[nodiscard]] Layout entryLayout(ListRef list, const char* structure, std::uint32_t sizeMask = ~0U) const;
+    [[nodiscard]] Layout methodLayout(ListRef list) const;
+    [[nodiscard]] std::string_view selectorAt(const Record& entries, std::uint64_t at, const Layout& layout) const;
     [[nodiscard]] Layout protocolLayout(ListRef list) const;
     template <typename T, typename ReadLayout, typename ReadEntry>
     void readList(ListRef list, const char* structure, List<T>& into, const T& placeholder, ReadLayout readLayout,

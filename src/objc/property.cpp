@@ -31,7 +31,7 @@ PropertyAttributes::PropertyAttributes(const Property& property) : getter(proper
         case 'W': ownership = Ownership::Weak; break;
         case 'N': nonatomic = true; break;
         case 'D': dynamic = true; break;
-        case 'V': hasIvar = true; break;
+
         case 'G': getter = attribute.drop_front(); break;
         case 'S': setter = attribute.drop_front(); break;
         default: break;
@@ -41,6 +41,12 @@ PropertyAttributes::PropertyAttributes(const Property& property) : getter(proper
         setter.clear();
     else if (setter.empty() && !property.name.empty())
         setter = std::string("set") + llvm::toUpper(property.name.front()) + std::string(property.name.substr(1)) + ':';
+}
+
+/// The ivar is always the last attribute.
+bool hasIvar(const Property& property) {
+    const std::string_view last = property.attributes.substr(property.attributes.rfind(',') + 1);
+    return last.starts_with('V') && last.find_first_of("\"})") == std::string_view::npos;
 }
 
 std::string PropertyAttributes::declaration() const {
@@ -59,7 +65,7 @@ std::string PropertyAttributes::declaration() const {
 PropertyAccessors::PropertyAccessors(const Image& image, const Property& property, const MethodsBySelector& methods)
     : attributes(property), getter(methods.find(attributes.getter)),
       setter(attributes.setter.empty() ? nullptr : methods.find(attributes.setter)) {
-    if (setter != nullptr && !attributes.hasIvar)
+    if (setter != nullptr && !hasIvar(property))
         policy = commonPolicy(image.associationCalls(*setter)).value_or(AssociationPolicy::Unknown);
 }
 

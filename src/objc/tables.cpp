@@ -124,16 +124,27 @@ std::string_view Tables::className(std::size_t index) const {
 }
 
 const Class& Tables::classAt(std::size_t index) const {
-    return classes_.at(index).get([&](Class& cls) {
+    const Class* made = nullptr;
+    std::uint64_t listBytes = 0;
+    const Class& kept = classes_.at(index).get([&](Class& cls) {
+        made = &cls;
         cls.address = classAddresses_[index];
         cls.className = kUnreadable;
         cls.superclass = {.name = kUnreadable, .kind = ClassRef::Kind::Unknown};
         cls.complete = attempt([&] { readClass(cls); });
-        if (listBytes_ > slice_.commands.file.size()) {
+        const ListReader lists(slice_, log_);
+        const bool sharesProtocols = cls.metaclassProtocols.address == cls.protocols.address;
+        listBytes = lists.storedSize(cls, cls.ivars) +
+                    (sharesProtocols ? 0 : lists.storedSize({.protocols = cls.metaclassProtocols}));
+        // A thread that races this one may have charged the same class already.
+        if (listBytes_ + listBytes > slice_.commands.file.size() && classes_[index].find() == nullptr) {
             log_.add(Problem::Kind::Unreadable, {}, kSharedLists);
             cls = {{.className = cls.className, .address = cls.address, .complete = false}, cls.superclass};
         }
     });
+    if (made == &kept)
+        charge(listBytes);
+    return kept;
 }
 
 /// class_ro_t: three or four integers, then seven pointers.
@@ -166,18 +177,12 @@ void Tables::readClass(Class& cls) const {
     cls.protocols = ro.list(roField(3), "baseProtocols");
     cls.ivars = ro.list(roField(4), "ivars");
     cls.properties[Side::Instance] = ro.list(roField(6), "baseProperties");
-    charge(ListReader(slice_, log_).storedSize(cls, cls.ivars));
 
     cls.metaclass = record.address(0, "isa");
     const Record metaRo = readOnlyData(Record(slice_, cls.metaclass, 5 * pointerSize_, "class_t"));
-    Implementation meta;
-    meta.methods[Side::Class] = metaRo.list(roField(2), "baseMethods");
-    meta.properties[Side::Class] = metaRo.list(roField(6), "baseProperties");
-    meta.protocols = metaRo.list(roField(3), "baseProtocols");
-    cls.methods[Side::Class] = meta.methods[Side::Class];
-    cls.properties[Side::Class] = meta.properties[Side::Class];
-    cls.metaclassProtocols = meta.protocols;
-    charge(ListReader(slice_, log_).storedSize(meta));
+    cls.methods[Side::Class] = metaRo.list(roField(2), "baseMethods");
+    cls.metaclassProtocols = metaRo.list(roField(3), "baseProtocols");
+    cls.properties[Side::Class] = metaRo.list(roField(6), "baseProperties");
 }
 
 void Tables::readCategories() {

@@ -4,8 +4,8 @@
 #include "origin/link_map.h"
 #include "support/limits.h"
 
+#include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
-#include <llvm/Object/MachO.h>
 
 namespace catscan {
 namespace {
@@ -25,7 +25,7 @@ struct LineTable::Dwarf {
 LineTable::LineTable(const LoadCommands& commands) : commands_(commands) {}
 LineTable::~LineTable() = default;
 
-void LineTable::locate(std::uint64_t address, const MethodName& method, Source& source) const {
+void LineTable::locate(std::uint64_t address, Source& source) const {
     const std::scoped_lock lock(mutex_);
     if (!dwarf_) {
         // Mach-O's debug sections need no relocating, so LLVM gets their bytes and never sees the object file, whose
@@ -42,18 +42,20 @@ void LineTable::locate(std::uint64_t address, const MethodName& method, Source& 
             dwarf_->context = llvm::DWARFContext::create(sections, static_cast<std::uint8_t>(commands_.pointerSize),
                                                          true, llvm::consumeError, llvm::consumeError);
     }
-    if (!dwarf_->context)
+    // Only the line table is used. LLVM's search of the tree of functions crashes on damaged DWARF.
+    llvm::DWARFCompileUnit* unit = dwarf_->context ? dwarf_->context->getCompileUnitForCodeAddress(address) : nullptr;
+    const llvm::DWARFDebugLine::LineTable* table =
+        unit != nullptr ? dwarf_->context->getLineTableForUnit(unit) : nullptr;
+    std::size_t row = table != nullptr ? table->lookupAddress({address}) : 0;
+    if (table == nullptr || row >= table->Rows.size())
         return;
-    const llvm::DIInliningInfo frames = dwarf_->context->getInliningInfoForAddress(
-        {address}, {llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, llvm::DINameKind::ShortName});
-    if (frames.getNumberOfFrames() == 0)
-        return;
-    const llvm::DILineInfo& outermost = frames.getFrame(frames.getNumberOfFrames() - 1);
-    if (outermost.FileName == llvm::DILineInfo::BadString || namesAnotherMethod(outermost.FunctionName, method))
-        return;
-    source.file = outermost.FileName;
-    source.line = outermost.StartLine != 0 && outermost.StartFileName == outermost.FileName ? outermost.StartLine
-                                                                                            : outermost.Line;
+    // Code inlined at the start has later rows at the same address.
+    while (row > 0 && table->Rows[row - 1].Address.Address == address && !table->Rows[row - 1].EndSequence)
+        --row;
+    const char* folder = unit->getCompilationDir();
+    if (table->getFileNameByIndex(table->Rows[row].File, folder != nullptr ? folder : "",
+                                  llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, source.file))
+        source.line = table->Rows[row].Line;
 }
 
 DebugMap::DebugMap(const LoadCommands& commands) : commands_(commands) {

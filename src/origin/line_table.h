@@ -12,8 +12,8 @@ public:
     explicit LineTable(const LoadCommands& commands);
     ~LineTable();
 
-    /// Leaves `source` as it is unless the function at `address` is this method.
-    void locate(std::uint64_t address, const MethodName& method, Source& source) const;
+    /// Sets the file and line of the function at `address`, if they are known.
+    void locate(std::uint64_t address, Source& source) const;
 
 private:
     struct Dwarf;

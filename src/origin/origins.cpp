@@ -68,7 +68,8 @@ void Origins::annotate(const Implementation& owner, Side side, MethodList& list)
         const auto [symbols, origin] = table(rank);
         for (std::size_t index = 0; symbols != nullptr && index < list.entries.size(); ++index) {
             Method& method = list.entries[index];
-            if (method.origin != Origin::Unknown)
+            // Rivals that swapped places agree with an old map in address and selector.
+            if (method.origin != Origin::Unknown || (origin == Origin::LinkMap && linkMapIsStale_ && repeated[index]))
                 continue;
             const Attribution found =
                 symbols->attribute(method.imp, {side, owner.className, owner.categoryName, method.selector});
@@ -120,10 +121,11 @@ Source Origins::sourceOf(const Implementation& owner, const Method& method) cons
             source.object = linkMap_->objectOf(row.entry);
     }
     if (commands_.isObject()) {
-        lines_.locate(method.imp, name, source);
+        lines_.locate(method.imp, source);
     } else {
-        if (dsym() != nullptr)
-            dsym()->lines.locate(method.imp, name, source);
+        // Folded code has the lines of only one of its methods.
+        if (dsym() != nullptr && dsym()->symbols().names().at(method.imp).size() <= 1)
+            dsym()->lines.locate(method.imp, source);
         debugMap_.get([&] { return DebugMap(commands_); }).locate(method.imp, name, source);
     }
     return source;

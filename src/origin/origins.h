@@ -19,6 +19,7 @@ public:
     [[nodiscard]] const LinkMap* linkMap() const { return linkMap_; }
     /// How many of these methods the link map does not have at their address.
     [[nodiscard]] std::size_t countStale(const Implementation& owner, Side side, const MethodList& list) const;
+    void markLinkMapStale() { linkMapIsStale_ = true; }
     [[nodiscard]] const MethodSymbols& symbols() const;
 
 private:
@@ -30,6 +31,7 @@ private:
     const ImageInfo& image_;
     std::shared_ptr<DebugFiles> debugFiles_;
     const LinkMap* linkMap_;
+    bool linkMapIsStale_ = false;
     LineTable lines_;
     Lazy<MethodSymbols> symbols_;
     Lazy<const Dsym*> dsym_;

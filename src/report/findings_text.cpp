@@ -105,6 +105,9 @@ void writeImages(Text& text, const Process& process) {
         text.endLine();
     };
     const std::size_t shown = images.size() <= kMostImages ? images.size() : kMostImages - 1;
+    if (shown < images.size())
+        std::ranges::stable_sort(images | std::views::drop(1), std::greater(),
+                                 [](const Image* image) { return image->categories().size(); });
     for (std::size_t index = 0; index < shown; ++index) {
         text << "  " << images[index]->info().name << (images[index]->info().encrypted ? " (encrypted)" : "");
         writeCounts({&images[index], 1});
@@ -119,13 +122,15 @@ void writeImages(Text& text, const Process& process) {
 
 void writeFindingsText(const Report& report, const CheckResult& result, std::size_t accepted, bool isWhole) {
     std::set<std::string_view> archs;
-    std::map<std::pair<std::string_view, std::string>, std::vector<std::string_view>> checked;
+    std::set<std::string_view> names;
+    std::map<std::pair<std::string_view, std::string>, std::set<std::string_view>> checked;
     for (const auto& process : result.processes) {
         archs.insert(process->arch());
+        names.insert(process->name());
         const OSRelease& os = process->os();
         checked[{process->name(), formatted("as on {} (objc4-{}, {}){}", os.displayName(), os.objc4, os.loaderName(),
                                             process->isPrediction() ? ", a prediction" : "")}]
-            .push_back(process->arch());
+            .insert(process->arch());
     }
     const std::vector<Group> groups = groupFindings(result.findings);
     report.out.writeEach(groups.size(), [&](std::size_t index, Buffer& buffer) {
@@ -134,6 +139,8 @@ void writeFindingsText(const Report& report, const CheckResult& result, std::siz
         writeSummary(text, groups[index]);
         if (finding.archs.size() < archs.size())
             text << " (" << joined(finding.archs) << ")";
+        if (finding.processes.size() < names.size() && !finding.processes.empty())
+            text << " (in " << joined(finding.processes) << ")";
         writeParties(text.endLine(), groups[index]);
         // The advice is given once, after the last of a run of findings that share it.
         if (index + 1 == groups.size() || groups[index + 1].front()->rule != finding.rule)
@@ -174,7 +181,7 @@ void writeOverviewText(const Report& report, const CheckResult& result, std::str
         text.endLine();
     }
     if (result.processes.size() > kMostProcesses)
-        (text << "and " << result.processes.size() - kMostProcesses << " more processes").endLine().endLine();
+        (text << "and " << counted(result.processes.size() - kMostProcesses, "more process")).endLine().endLine();
     if (result.processes.empty())
         return;
 
@@ -194,8 +201,10 @@ void writeOverviewText(const Report& report, const CheckResult& result, std::str
                                     ? "-[Class selector]"
                                     : Message{contest->side, displayName(contest->className), contest->selector}.text();
     (text.endLine() << Style::Bold << "Next" << Style::Plain).endLine();
-    for (const char* command : {"check", "order", "load-order"})
-        (text << "  catscan " << std::string_view(command) << " " << input).endLine();
+    if (!groups.empty())
+        (text << "  catscan check " << input).endLine();
+    (text << "  catscan order " << input).endLine();
+    (text << "  catscan load-order " << input).endLine();
     (text << "  catscan why " << input << " " << shellQuoted(message)).endLine();
 }
 

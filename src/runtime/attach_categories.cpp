@@ -78,6 +78,18 @@ List<Attached<std::string_view>> protocolOrder(const RuntimeClass& cls, Side sid
                                          [](const Image& image, ListRef list) { return image.protocols(list); });
 }
 
+bool hasContest(const RuntimeClass& cls) {
+    return std::ranges::any_of(kSides, [&](Side side) {
+        llvm::SmallVector<std::string_view, 128> selectors;
+        for (const ListOwner& from : methodListsOf(cls, side))
+            llvm::append_range(selectors, from.image->selectors(*from.owner, side).entries);
+        FirstSeen seen(selectors.size());
+        std::uint32_t number = 0;
+        return std::ranges::any_of(selectors,
+                                   [&](std::string_view selector) { return seen.add(selector) != number++; });
+    });
+}
+
 bool hasCategory(const RuntimeClass& cls) {
     if (std::ranges::any_of(cls.categories, [](const ListOwner& category) { return !category.image->info().isSystem; }))
         return true;

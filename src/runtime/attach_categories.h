@@ -2,6 +2,7 @@
 
 #include <catscan/runtime_class.h>
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
 namespace catscan {
@@ -21,6 +22,15 @@ llvm::SmallVector<ListOwner, 4> attachCategories(const RuntimeClass& cls, HasLis
         lists.push_back({cls.image, cls.definition});
     return lists;
 }
+
+/// False only if the list certainly lacks the selector.
+inline bool mayImplement(const ListOwner& from, Side side, std::string_view selector) {
+    const List<std::string_view> list = from.image->selectors(*from.owner, side);
+    return !list.complete || llvm::is_contained(list.entries, selector);
+}
+
+/// Whether the class has two entries for any selector. Most have none, and this tells without reading symbols.
+bool hasContest(const RuntimeClass& cls);
 
 /// A damaged class or category may have had a list, which is then shown as unread.
 inline llvm::SmallVector<ListOwner, 4> methodListsOf(const RuntimeClass& cls, Side side) {

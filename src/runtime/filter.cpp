@@ -45,7 +45,8 @@ bool Filter::passes(std::string_view className, Side side, std::string_view sele
 }
 
 bool Filter::matchesImage(std::string_view name) const {
-    return matchesAny(images, name) || (name.ends_with(')') && matchesAny(images, name.substr(0, name.rfind('('))));
+    return matchesAny(images, name) || std::ranges::count(images, std::string(name) + ".framework") != 0 ||
+           (name.ends_with(')') && matchesAny(images, name.substr(0, name.rfind('('))));
 }
 
 } // namespace catscan

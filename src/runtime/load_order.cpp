@@ -1,4 +1,5 @@
 // prepare_load_methods and call_load_methods, for each image in the order that dyld initializes them.
+#include "runtime/attach_categories.h"
 #include "runtime/runtime.h"
 #include "support/format.h"
 #include "support/parallel.h"
@@ -45,7 +46,7 @@ private:
     /// The first +load in the owner's own list is called directly, so it is never inherited or shadowed.
     void addLoad(const ListOwner& from) {
         const auto [known, isNew] = loads_.try_emplace(from.owner);
-        if (isNew && from.image->mayImplement(*from.owner, Side::Class, "load")) {
+        if (isNew && mayImplement(from, Side::Class, "load")) {
             const MethodList list = from.image->methods(*from.owner, Side::Class);
             if (const auto load = std::ranges::find(list.entries, "load", &Method::selector);
                 load != list.entries.end())

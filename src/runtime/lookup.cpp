@@ -37,7 +37,7 @@ bool getsRuntimeInitialize(const Step& step, std::string_view selector) {
 std::vector<MethodEntry> entriesFor(const Step& step, std::string_view selector) {
     std::vector<MethodEntry> entries;
     for (const ListOwner& from : methodListsOf(*step.cls, step.side))
-        if (from.image->mayImplement(*from.owner, step.side, selector))
+        if (mayImplement(from, step.side, selector))
             for (const Method& method : from.image->methods(*from.owner, step.side).entries)
                 if (method.selector == selector)
                     entries.push_back({from, step.side, method});
@@ -111,6 +111,10 @@ public:
                               : formatted("the lookup reaches {}, which was not read", displayName(last.name)));
         if (hasUnreadable_.get([&] { return runtime_.hasUnreadable(); }) || hasNewDamage(answer))
             doubt(answer, "part of the process could not be read");
+        const bool executableWins = answer.winner && answer.winner->image->info().kind == ImageKind::Executable;
+        if (answer.certain && runtime_.lacksLibrary() &&
+            (!answer.isImplemented() || (last.isSystem() && !executableWins)))
+            doubt(answer, "a library that was not found may have a category for it");
         if (isLoad(answer.message.side, answer.message.selector))
             answer.caveats.emplace_back(
                 "this is what a message would run; at launch every +load is called, as `load-order` shows");

@@ -13,11 +13,9 @@ Reason explainWithinImage(const MethodEntry& winner, const MethodEntry& rival) {
     if (category.inCatlist2 != other.inCatlist2)
         return {Kind::CategoryOrder, "__objc_catlist2 is attached after __objc_catlist"};
     const Category* first = winner.image->categories().data();
-    return {
-        Kind::CategoryOrder,
-        formatted(
-            "it comes later in the image's category list (entry {}, after {}), and the last attached is searched first",
-            &category - first + 1, &other - first + 1)};
+    return {Kind::CategoryOrder, formatted("the winner comes later in the image's category list (entry {}, after {}), "
+                                           "and the last attached is searched first",
+                                           &category - first + 1, &other - first + 1)};
 }
 
 Reason explainBetweenImages(const Runtime& runtime, NodeId winner, NodeId rival) {
@@ -29,7 +27,7 @@ Reason explainBetweenImages(const Runtime& runtime, NodeId winner, NodeId rival)
     if (runtime.os.attachesSystemFirst && runtime.graph.nodes[rival].isSystem)
         return {Kind::ImagePriority,
                 runtime.graph.nodes[winner].isSystem
-                    ? "it is loaded first, though the shared cache's builder may order them otherwise"
+                    ? "the winner is loaded first, though the shared cache's builder may order them otherwise"
                     : "the system's categories are attached before those of other images"};
     if (winner == 0)
         return {Kind::ImagePriority, "the executable's categories attach after its libraries'"};
@@ -63,7 +61,7 @@ Reason Process::explain(const MethodEntry& winner, const MethodEntry& rival) con
         return {Kind::LinkerMerge, "the linker merged both into one list, where the first entry wins"};
     if (!rival.owner->isCategory()) {
         if (!rival.method.category.empty())
-            return {Kind::LinkerMerge, "the linker merged that one into the class's own list, which is searched last"};
+            return {Kind::LinkerMerge, "the linker merged the loser into the class's own list, which is searched last"};
         return {Kind::CategoryOverClass, "a category's list goes in front of the class's own"};
     }
     if (winner.image == rival.image)
@@ -71,7 +69,7 @@ Reason Process::explain(const MethodEntry& winner, const MethodEntry& rival) con
     const NodeId winnerNode = runtime_->nodeOf(*winner.image);
     const NodeId rivalNode = runtime_->nodeOf(*rival.image);
     if (winnerNode == rivalNode)
-        return {Kind::LinkOrder, "its object file is linked later, and the last attached is searched first"};
+        return {Kind::LinkOrder, "the winner's object file is linked later, and the last attached is searched first"};
     Reason reason = explainBetweenImages(*runtime_, winnerNode, rivalNode);
     reason.certain = certainlyBeats(winner, rival);
     if (!reason.certain && !runtime_->graph.nodes[winnerNode].isSystem)

@@ -27,6 +27,8 @@ Runtime::Runtime(ImageGraph imageGraph, const OSRelease& release)
     : graph(std::move(imageGraph)), os(release), order(graph, os), binder_(graph, order, log),
       firstLinkers_(graph.nodes.size()) {
     mapImages();
+    lacksLibrary_ = std::ranges::any_of(
+        graph.nodes, [](const ImageGraph::Node& node) { return !node.isRead && !node.isSystem && !node.isMissing; });
     for (const NodeId node : llvm::reverse(order.loadOrder()))
         for (const ImageGraph::Link& link : graph.nodes[node].links)
             firstLinkers_[link.target] = node;

@@ -22,6 +22,9 @@ public:
     /// Whether an image that may hold categories could not be read in full.
     [[nodiscard]] bool hasUnreadable() const;
 
+    /// Whether a library that is not the system's was not read. It may hold categories too.
+    [[nodiscard]] bool lacksLibrary() const { return lacksLibrary_; }
+
     /// Null if the class is missing.
     [[nodiscard]] const RuntimeClass* classAt(const Image& image, std::size_t index) const;
     [[nodiscard]] const RuntimeClass* classOf(const Image& image, const Category& category) const;
@@ -50,6 +53,7 @@ private:
     Lazy<std::vector<const RuntimeClass*>> classes_;
     std::vector<NodeId> firstLinkers_;
     bool hasSystemImages_ = false;
+    bool lacksLibrary_ = false;
     Lazy<std::vector<Call>> calls_;
 };
 

@@ -50,6 +50,46 @@ TEST_F(Baselines, OnlyNewFindingsFailAndStaleOnesAreReported) {
         << "it became an error";
 }
 
+TEST_F(Baselines, AnotherRivalIsNewEvenWithoutSymbols) {
+    const std::string foo = classFoo("- (void)test SAY");
+    for (const bool merged : {false, true}) {
+        fs::remove(path);
+        const std::string old = app("old", {foo, category("Foo", "A")}, {.mergeCategories = merged});
+        accept(old);
+        EXPECT_EQ(
+            gate(stripped(app("new", {foo, category("Foo", "B"), category("Foo", "A")}, {.mergeCategories = merged}),
+                          folder / "a/b/App"))
+                .code,
+            1);
+        accept(stripped(old, folder / "a/b/App"));
+        EXPECT_THAT(readFile(path), AllOf(HasSubstr(R"("category":"A")"), Not(HasSubstr("unknown"))))
+            << "a rewrite keeps the known winner";
+    }
+}
+
+TEST_F(Baselines, EachProcessAndSliceKeepsItsOwnWinner) {
+    const auto product = [&](const Words& extension) {
+        fs::create_directories(folder / "A.app/E.appex");
+        fs::copy(app("main", {a, b}), folder / "A.app/A", fs::copy_options::overwrite_existing);
+        fs::copy(app("extension", extension), folder / "A.app/E.appex/E", fs::copy_options::overwrite_existing);
+        return (folder / "A.app").native();
+    };
+    accept(product({b, a}));
+    EXPECT_EQ(gate(product({b, a})).code, 0);
+    EXPECT_EQ(gate(product({a, b})).code, 1);
+
+    const std::string fat = folder / "Fat";
+    const std::string intel = app("intel", {b, a}, {.arch = "x86_64"});
+    shell(formatted("{} -create {} {} -output {}", llvmTool("llvm-lipo"), forShell(app("arm", {a, b})), forShell(intel),
+                    forShell(fat)));
+    accept(fat);
+    const std::string text = readFile(path);
+    EXPECT_EQ(gate(fat).code, 0);
+    EXPECT_EQ(gate(app("flipped", {b, a})).code, 1);
+    EXPECT_EQ(cli({"check", fat, "--arch", "arm64", "--write-baseline", path}).code, 0);
+    EXPECT_EQ(readFile(path), text);
+}
+
 TEST_F(Baselines, ReasonsSurviveARewrite) {
     accept(app("old", {a, b}));
     writeFile(path, replaced(readFile(path), R"("reason":"")", R"("reason":"café is \"fine\"")"));

@@ -47,8 +47,8 @@ TEST_F(Diffs, MergingAndStrippingAreNoChange) {
     EXPECT_THAT(ask({"diff", apart, merged}).at("notes"), IsEmpty());
     EXPECT_THAT(changes(apart, bare, 0), IsEmpty());
     EXPECT_THAT(changes(bare, merged, 0), IsEmpty());
-    EXPECT_THAT(cli({"diff", apart, bare}).out, HasSubstr("whether the winner of -[Foo test] changed is unknown"));
-    EXPECT_THAT(cli({"diff", bare, bare}).out, HasSubstr("whether the winner of -[Foo test] changed is unknown"));
+    for (const std::string& old : {apart, bare})
+        EXPECT_THAT(cli({"diff", old, bare}).out, HasSubstr("unknown whether the winner changed for -[Foo test]"));
 }
 
 TEST_F(Diffs, MergingThatChangesTheWinnerIsAChange) {
@@ -80,6 +80,36 @@ TEST_F(Diffs, HidingAnInheritedMethodChangesTheWinner) {
     const std::string classes = classFoo("- (void)test SAY") + "@interface Sub : Foo @end @implementation Sub @end";
     EXPECT_THAT(changes(Words{classes}, Words{classes + category("Sub", "A")}, 1),
                 ElementsAre("winner-changed Sub A test", "category-added Sub A -"));
+}
+
+TEST_F(Diffs, HidingIsSeenThroughTheRootAndDoubtedWithoutSymbols) {
+    const std::string classes = classFoo() + category("Root", "R");
+    EXPECT_THAT(changes(Words{classes}, Words{classes + category("Foo", "A", "+ (void)test SAY")}, 1),
+                Contains("winner-changed Foo A test"));
+    const std::string bare =
+        stripped(app("merged", {classes, category("Foo", "A")}, {.mergeCategories = true}), folder / "a/b/App");
+    EXPECT_THAT(cli({"diff", app("old", {classes}), bare}).out,
+                HasSubstr("now hides the inherited method for -[Foo test]"));
+}
+
+TEST_F(Diffs, NamesakesAreToldApartByTheirTypes) {
+    const std::string other = category("NSString", "A", "- (int)test { return 0; }");
+    EXPECT_THAT(changes(Words{a, other}, Words{other, a}, 1), ElementsAre("winner-changed NSString A test"));
+}
+
+TEST_F(Diffs, EachSideHasItsOwnLinkMap) {
+    const auto release = [&](const char* name, const Words& sources) {
+        return stripped(app(name, sources, {.mergeCategories = true}, {"-map", folder / name / "map"}),
+                        folder / name / "a/b/App")
+            .native();
+    };
+    const std::string b = category("NSString", "B");
+    const Words both{"diff",       release("old", {a, b}), release("new", {b, a}), "--link-map", folder / "old/map",
+                     "--link-map", folder / "new/map"};
+    const Doc result = ask(both, 1);
+    EXPECT_THAT(columns(result.at("changes"), {"kind", "category"}), ElementsAre("winner-changed B"));
+    EXPECT_THAT(result.at("warnings"), IsEmpty());
+    EXPECT_THAT(ask({both.begin(), both.end() - 2}).at("notes"), SizeIs(1));
 }
 
 TEST_F(Diffs, RemovalsFail) {

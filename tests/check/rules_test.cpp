@@ -144,6 +144,21 @@ TEST_F(Rules, ADroppedCategoryIsNotAMergedOne) {
     }
 }
 
+TEST_F(Rules, ANamesakeDoesNotStandInForADroppedCategory) {
+    const Path library = tools.archive(
+        "libKit.a", {tools.object("kit", category("NSString", "Utils", "- (void)md5 SAY - (void)sha1 SAY"))});
+    EXPECT_THAT(findings({app("own", {category("NSString", "Utils", "- (void)md5 SAY")}), "--linked-from", library}),
+                ElementsAre("dropped-category error NSString -"));
+}
+
+TEST_F(Rules, ALibraryThatIsNotFoundMayHaveTheMethod) {
+    const std::string image =
+        app("lacking", {classFoo(), "@interface Foo (A) @property (readonly) int x; @end" + category("Foo", "A")}, {},
+            {tools.dylib("far/away/libKit.dylib", {})});
+    EXPECT_THAT(findings({image}), IsEmpty());
+    EXPECT_FALSE(answer({image}, "-[Foo x]").at("certain"));
+}
+
 TEST_F(Rules, PoliciesThatBreakTheirDeclarations) {
     std::string interface = "@interface Foo (Stored)\n";
     std::string members;
@@ -205,6 +220,7 @@ TEST_F(Rules, TheExitCodeFollowsFailOnAndTheFilters) {
     EXPECT_EQ(code({"--image", "libKit*"}), 1);
     EXPECT_EQ(code({"--image", "Other"}), 0);
     EXPECT_EQ(code({"--class", "NSA*"}), 0);
+    EXPECT_THAT(cli({"check", image, "--image", "Other"}).err, HasSubstr("matches no image"));
     EXPECT_EQ(code({"--selector", "-test"}), 1);
     EXPECT_EQ(code({"--selector", "+test"}), 0);
     EXPECT_EQ(code({"--disable", "no-such-rule"}), 2);

@@ -115,6 +115,8 @@ TEST_F(Output, AFailureLeavesTheOldFileWhole) {
     EXPECT_EQ(readFile(old), "old");
     EXPECT_EQ(std::distance(fs::directory_iterator(old.parent_path()), {}), 1) << "no temporary file is left";
     EXPECT_EQ(program(formatted("classes {} >/dev/full", forShell(image))).code, 2);
+    program(formatted("classes {} -o /dev/stderr 2>>{}", forShell(image), forShell(old)));
+    EXPECT_THAT(readFile(old), StartsWith("oldApp"));
     EXPECT_EQ(cli({"classes", image, "-o", old}).code, 0);
     EXPECT_EQ(readFile(old), cli({"classes", image}).out);
 }

@@ -63,6 +63,12 @@ TEST_F(System, TheIndexGivesTheSameAnswersAsTheFolder) {
         }
 }
 
+TEST_F(System, DiffSeesASystemMethodReplacedOrHidden) {
+    const std::string newer = app("new", {category("NSString", "Mine", "- (void)length SAY - (void)secret SAY")});
+    EXPECT_THAT(columns(ask({"diff", app("old", {}), newer, "--system", index}, 1).at("changes"), {"kind", "selector"}),
+                ElementsAre("winner-changed length", "winner-changed secret", "category-added -"));
+}
+
 TEST_F(System, WhyBecomesCertain) {
     const std::string image = app("a", {source});
     EXPECT_FALSE(answer({image}, "-[NSString my_own]").at("certain"));

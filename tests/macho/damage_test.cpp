@@ -30,7 +30,7 @@ TEST_F(Damage, AHugeCountIsRefused) {
 }
 
 TEST_F(Damage, ACycleOfSuperclassesIsReported) {
-    Patch patch(app("a", {classFoo() + "@interface Sub : Foo @end @implementation Sub @end"}));
+    Patch patch(app("a", {classFoo("+ (void)load SAY") + "@interface Sub : Foo @end @implementation Sub @end"}));
     patch.set(patch.symbol("_OBJC_CLASS_$_Foo") + 8, kBase + patch.symbol("_OBJC_CLASS_$_Sub"));
     for (const Words& words : {Words{"why", "-[Sub test]"}, Words{"check"}, Words{"load-order"}}) {
         Words command = words;

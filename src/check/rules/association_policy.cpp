@@ -27,17 +27,19 @@ std::optional<std::pair<std::string_view, Severity>> judge(const PropertyAttribu
 } // namespace
 
 void findWrongPolicies(const ClassView& view, Findings& findings) {
-    for (const MethodOrder& order : view.order.values)
-        for (const AttachedMethods& list : order.lists) {
-            // The class's own list counts too: the linker may have merged the category into it.
-            if (!list.owner->properties[order.side] || !list.image->usesAssociatedObjects())
+    for (const Side side : kSides)
+        // The class's own list counts too: the linker may have merged the category into it.
+        for (const ListOwner& list :
+             attachCategories(view.cls, [&](const Implementation& owner) { return owner.properties[side]; })) {
+            if (!list.image->usesAssociatedObjects())
                 continue;
+            MethodList entries;
             std::optional<MethodsBySelector> methods;
-            for (const Property& property : list.image->properties(list.owner->properties[order.side]).entries) {
-                if (property.attributes.find(",V") != std::string_view::npos && PropertyAttributes(property).hasIvar)
+            for (const Property& property : list.image->properties(list.owner->properties[side]).entries) {
+                if (hasIvar(property))
                     continue;
                 if (!methods)
-                    methods.emplace(list.methods);
+                    methods.emplace(entries = list.image->methods(*list.owner, side));
                 const PropertyAccessors accessors(*list.image, property, *methods);
                 const auto verdict = accessors.policy ? judge(accessors.attributes, *accessors.policy) : std::nullopt;
                 if (!verdict)
@@ -47,13 +49,13 @@ void findWrongPolicies(const ClassView& view, Findings& findings) {
                      .severity = verdict->second,
                      .className = view.cls.name,
                      .selector = accessors.attributes.setter,
-                     .side = order.side,
+                     .side = side,
                      .subject = property.name,
                      .summary =
                          formatted("{}.{} is declared ({}) but stored with {}{}", displayName(view.cls.name),
                                    property.name, accessors.attributes.declaration(), nameOf(*accessors.policy),
                                    verdict->second == Severity::Note ? "" : ", so it dangles once the object is freed"),
-                     .parties = {partyOf(view.process, MethodEntry{list, order.side, *accessors.setter})}});
+                     .parties = {partyOf(view.process, MethodEntry{list, side, *accessors.setter})}});
             }
         }
 }

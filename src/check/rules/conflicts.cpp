@@ -65,7 +65,7 @@ void judge(const ClassView& view, const std::vector<MethodEntry>& entries, Findi
 } // namespace
 
 void findConflicts(const ClassView& view, const Copies& copies, Findings& findings) {
-    for (const MethodOrder& order : view.order.values)
+    for (const MethodOrder& order : view.order().values)
         for (const MethodOrder::Contest& contest : order.contests) {
             if (isLoad(order.side, order.method(contest.front()).selector))
                 continue;

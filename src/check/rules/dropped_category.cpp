@@ -29,30 +29,29 @@ public:
 
     [[nodiscard]] bool isComplete() const { return complete_; }
 
-    /// Whether the product has these methods, using up the entries that stand for them. With `byName`, an entry must
-    /// bear the owner's name. Without, any entry whose origin a merge could have hidden will do.
-    bool claim(const Image& image, const Implementation& owner, bool byName) {
-        std::vector<std::pair<std::vector<Method>*, std::vector<Method>::iterator>> claimed;
-        bool anyFound = false;
-        bool allFound = true;
+    /// Whether the product has all of these methods, using up the entries that stand for them. An entry must bear the
+    /// owner's name, or have an origin that a merge could have hidden. With `needsName`, at least one must bear it.
+    bool claim(const Image& image, const Implementation& owner, bool needsName) {
+        std::map<std::vector<Method>*, std::vector<Method>::iterator> claimed;
+        bool anyNamed = false;
         for (const Side side : kSides)
-            for (const Method& wanted : image.methods(owner, side).entries) {
-                std::vector<Method>& entries = methods_[{owner.className, side, wanted.selector}];
-                const auto found = std::ranges::find_if(entries, [&](const Method& entry) {
-                    return byName ? entry.origin != Origin::Unknown && entry.category == owner.categoryName
-                                  : !entry.confirmed;
+            for (const std::string_view selector : image.selectors(owner, side).entries) {
+                std::vector<Method>& entries = methods_[{owner.className, side, selector}];
+                auto found = std::ranges::find_if(entries, [&](const Method& entry) {
+                    return entry.origin != Origin::Unknown && entry.category == owner.categoryName;
                 });
-                anyFound |= found != entries.end();
-                allFound &= found != entries.end();
-                if (found != entries.end() &&
-                    std::ranges::none_of(claimed, [&](const auto& other) { return other.first == &entries; }))
-                    claimed.emplace_back(&entries, found);
+                anyNamed |= found != entries.end();
+                if (found == entries.end())
+                    found = std::ranges::find(entries, false, &Method::confirmed);
+                if (found == entries.end())
+                    return false;
+                claimed.emplace(&entries, found);
             }
-        if (byName ? !anyFound : !allFound)
+        if (needsName && !anyNamed)
             return false;
         for (const auto& [entries, entry] : claimed)
             entries->erase(entry);
-        return anyFound || hasDeclarations(image, owner);
+        return !claimed.empty() || hasDeclarations(image, owner);
     }
 
 private:

@@ -21,7 +21,7 @@ using Written = std::vector<Member>;
 /// A merged list holds the copies one after another, so the nth entry for a selector belongs to the nth copy.
 std::map<std::string_view, std::vector<Written>> writtenCategories(const ClassView& view) {
     ViewSet contested;
-    for (const MethodOrder& order : view.order.values)
+    for (const MethodOrder& order : view.order().values)
         for (const MethodOrder::Contest& contest : order.contests) {
             llvm::SmallDenseSet<llvm::StringRef, 8> names;
             for (const MethodOrder::Position position : contest)

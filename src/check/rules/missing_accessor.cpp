@@ -18,38 +18,38 @@ struct Accessor {
 /// The accessors that the inputs' properties call for and that the class itself lacks.
 std::vector<Accessor> accessorsNotInClass(const ClassView& view) {
     std::vector<Accessor> lacking;
-    for (const MethodOrder& order : view.order.values) {
+    for (const Side side : kSides) {
         std::optional<ViewSet> selectors;
-        for (const Attached<Property>& property : propertyOrder(view.cls, order.side).entries) {
+        for (const Attached<Property>& property : propertyOrder(view.cls, side).entries) {
             // Swift lists properties whose accessors it keeps to itself.
-            if (property.image->info().isSystem || property.value.name == kUnreadable ||
+            if (property.image->info().isSystem || property.value.name == kUnreadable || hasIvar(property.value) ||
                 (property.owner == view.cls.definition && view.cls.definition->isSwift))
                 continue;
             const PropertyAttributes attributes(property.value);
-            if (attributes.dynamic || attributes.hasIvar)
+            if (attributes.dynamic)
                 continue;
             if (!selectors) {
                 selectors.emplace();
-                for (const AttachedMethods& list : order.lists)
+                for (const AttachedMethods& list : view.order()[side].lists)
                     for (const Method& method : list.methods.entries)
                         selectors->insert(method.selector);
             }
             for (const std::string& selector : {attributes.getter, attributes.setter})
                 if (!selector.empty() && !selectors->contains(selector))
-                    lacking.push_back({property, order.side, selector});
+                    lacking.push_back({property, side, selector});
         }
     }
     return lacking;
 }
 
 bool isChainWhole(const ClassView& view) {
-    return view.cls.chainIsRead && view.order[Side::Instance].isComplete() && view.order[Side::Class].isComplete();
+    return view.cls.chainIsRead && view.order()[Side::Instance].isComplete() && view.order()[Side::Class].isComplete();
 }
 
 } // namespace
 
 bool mayLackAccessor(const ClassView& view) {
-    return isChainWhole(view) && !accessorsNotInClass(view).empty();
+    return view.cls.chainIsRead && !accessorsNotInClass(view).empty();
 }
 
 void findMissingAccessors(const ClassView& view, const Inherited& inherited, Findings& findings) {

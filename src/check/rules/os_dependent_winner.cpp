@@ -31,7 +31,7 @@ OSDependentWinners::~OSDependentWinners() = default;
 void OSDependentWinners::find(const ClassView& view, Findings& findings) const {
     const Runtime& runtime = view.process.runtime();
     const auto nodeOf = [&](const MethodEntry& entry) { return runtime.nodeOf(*entry.image); };
-    for (const MethodOrder& order : replays_.size() < 2 ? std::span<const MethodOrder>() : view.order.values)
+    for (const MethodOrder& order : replays_.size() < 2 ? std::span<const MethodOrder>() : view.order().values)
         for (const MethodOrder::Contest& contest : order.contests) {
             // Within an image every release agrees, so only each image's first entry can win.
             std::vector<MethodEntry> entries;
