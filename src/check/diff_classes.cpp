@@ -85,7 +85,7 @@ private:
     struct Build {
         std::vector<MethodBehaviour> methods;
         std::vector<Unmatched> unmatched;
-        std::set<CategoryKey> matchedCategories;
+        std::set<CategoryKey> matchedCategories; ///< Those that the other side may have under no name.
 
         void match(const MethodBehaviour& entry) {
             if (isFromCategory(entry))
@@ -144,6 +144,8 @@ private:
         if (before.size() == 1 && after.size() == 1 && !isFromCategory(before[0]) && !isFromCategory(after[0]) &&
             before[0].provider.image == after[0].provider.image)
             return;
+        if (std::ranges::equal(before, after) && before.front().provider.evidence != Provider::Evidence::Unknown)
+            return;
         bool contests = after.size() > 1 || isLoad(any.side, any.selector);
         if (isLoad(any.side, any.selector)) {
             // Every +load runs; compareLoads sees to them.
@@ -177,13 +179,10 @@ private:
         for (const MethodBehaviour& entry : before) {
             const auto same =
                 isKnown(entry) ? named.find({entry.provider.image, entry.provider.category}) : named.end();
-            if (same == named.end()) {
+            if (same == named.end())
                 leftInOld.push_back(&entry);
-                continue;
-            }
-            before_.match(entry);
-            after_.match(*same->second);
-            named.erase(same);
+            else
+                named.erase(same);
         }
         for (const auto& [key, entry] : named)
             leftInNew.emplace(key.first, entry);

@@ -95,8 +95,9 @@ public:
         for (const Stored& load : stored.items("loads"))
             loads.push_back({load["class"].string(), readProvider(load["provider"])});
         stored_ = stored.items("classes");
-        std::ranges::stable_sort(stored_, {},
-                                 [](const Stored& cls) { return std::pair(cls.text("name"), cls.text("image")); });
+        const auto keyOf = [](const Stored& cls) { return std::pair(cls.text("name"), cls.text("image")); };
+        if (!std::ranges::is_sorted(stored_, {}, keyOf))
+            std::ranges::stable_sort(stored_, {}, keyOf);
         for (const Stored& cls : stored_) {
             cls.allowOnly({"name", "image", "superclass", "own", "unattributed", "methods"});
             classes.push_back({cls["name"].string(), cls.text("image"), cls.text("superclass")});

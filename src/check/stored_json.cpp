@@ -115,9 +115,15 @@ std::vector<Stored> Stored::items(const char* key) const {
 }
 
 std::vector<std::string_view> Stored::strings(const char* key) const {
+    const auto found = find(key);
     std::vector<std::string_view> all;
-    for (const Stored& item : items(key))
-        all.push_back(item.string());
+    if (!found)
+        return all;
+    if (!found->value_->is_array())
+        found->fail("must be an array");
+    all.reserve(found->value_->size());
+    for (const nlohmann::json& item : *found->value_)
+        all.push_back(item.is_string() ? item.get_ref<const std::string&>() : Stored(document_, item).string());
     return all;
 }
 

@@ -176,7 +176,7 @@ void writeCheckJson(Job& job, const Checked& checked) {
 }
 
 int gate(Job& job) {
-    const Checked checked = runCheck(job);
+    const Checked& checked = job.keep(runCheck(job));
     if (job.isFormat("json"))
         writeCheckJson(job, checked);
     else if (job.isFormat("xcode"))
@@ -246,7 +246,7 @@ int takeSnapshot(Job& job) {
 int compare(Job& job) {
     const std::vector<std::string>& paths = job.arguments.inputs;
     Options options = job.arguments.options;
-    std::array<std::optional<Snapshot>, 2> sides;
+    auto& sides = job.keep(std::array<std::optional<Snapshot>, 2>());
     for (std::size_t side = 0; side < 2; ++side) {
         if (!Snapshot::isSnapshotFile(paths[side]))
             continue;

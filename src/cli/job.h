@@ -18,6 +18,13 @@ public:
     /// Opens inputs, whose problems become this job's.
     Inputs& open(const std::vector<std::string>& paths, Options options);
     Inputs& open() { return open(arguments.inputs, arguments.options); }
+    /// Holds a large result until the job ends. The program exits before then, which saves freeing it.
+    template <typename T>
+    T& keep(T value) {
+        const auto kept = std::make_shared<T>(std::move(value));
+        kept_.push_back(kept);
+        return *kept;
+    }
     void add(Problem problem) { problems_.push_back(std::move(problem)); }
     [[nodiscard]] std::vector<Problem> problems() const;
     [[nodiscard]] bool isWhole() const { return !hasUnreadable(problems()); }
@@ -60,6 +67,7 @@ private:
     bool keepOldOutput_ = false;
     std::deque<Inputs> inputs_;
     std::vector<Problem> problems_;
+    std::vector<std::shared_ptr<void>> kept_;
 };
 
 /// Runs the job's command, and returns its exit code if all was readable.

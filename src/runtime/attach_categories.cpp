@@ -1,5 +1,6 @@
 #include "runtime/attach_categories.h"
 
+#include "support/parallel.h"
 #include "support/string_map.h"
 
 #include <algorithm>
@@ -24,9 +25,10 @@ List<Attached<T>> concatenate(const RuntimeClass& cls, ListOf listOf, Read read)
 
 MethodOrder::MethodOrder(const RuntimeClass& cls, Side side) : side(side) {
     const auto owners = methodListsOf(cls, side);
-    lists.reserve(owners.size());
-    for (const ListOwner& from : owners)
-        lists.push_back({from, from.image->methods(*from.owner, side)});
+    lists.resize(owners.size());
+    parallelFor(owners.size(), 256, [&](std::size_t index) {
+        lists[index] = {owners[index], owners[index].image->methods(*owners[index].owner, side)};
+    });
     // A list that repeats a selector is marked as merged.
     if (lists.size() > 1 || (lists.size() == 1 && lists.front().methods.merged))
         findContests();

@@ -27,10 +27,14 @@ private:
 
 template <typename Work>
 void parallelFor(std::size_t count, std::size_t grain, Work&& work) {
-    forEachChunk(count, grain, [&](std::size_t, std::size_t begin, std::size_t end) {
+    const auto run = [&](std::size_t, std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index)
             work(index);
-    });
+    };
+    if (count <= grain)
+        run(0, 0, count);
+    else
+        forEachChunk(count, grain, run);
 }
 
 /// Calls `work(index, results)`, which appends to `results`, and returns all of them in the order of their indexes.
