@@ -147,14 +147,21 @@ bool mayReferTo(std::string_view code, std::uint64_t address, std::uint64_t targ
         return anyWord(code, words, [](std::uint32_t word, std::uint32_t distance) {
             return (word & 0x7FFFFFFF) == (0x14000000 | (distance & 0x3FFFFFF));
         });
-    // ldr or add with the pointer's offset in its page, or ldr of a literal at that distance.
     const auto inPage = static_cast<std::uint32_t>(target & 0xFFF);
-    return anyWord(code, words, [&](std::uint32_t word, std::uint32_t distance) {
-        const std::uint32_t withOffset = word & 0xFFFFFC00;
-        return withOffset == (0xF9400000 | inPage / 8 << 10) || withOffset == (0xB9400000 | inPage / 4 << 10) ||
-               withOffset == (0x91000000 | inPage << 10) ||
-               (word & 0xBFFFFFE0) == (0x18000000 | (distance & 0x7FFFF) << 5);
-    });
+    const auto isLiteralLoad = [](std::uint32_t word, std::uint32_t distance) {
+        return (word & 0xBFFFFFE0) == (0x18000000 | (distance & 0x7FFFF) << 5);
+    };
+    const auto isAdrpOfPage = [&](std::uint32_t word, std::uint32_t distance) {
+        const auto pages = static_cast<std::uint32_t>(static_cast<std::int32_t>(distance + (0xFFF - inPage) / 4) >> 10);
+        return (word & 0xFFFFFFE0) == (0x90000000 | (pages & 3) << 29 | (pages >> 2 & 0x7FFFF) << 5);
+    };
+    const auto isLoadOrAddOfOffset = [&](std::uint32_t word, std::uint32_t /*distance*/) {
+        const std::uint32_t form = word & 0xFFFFFC00;
+        return form == (0xF9400000 | inPage / 8 << 10) || form == (0xB9400000 | inPage / 4 << 10) ||
+               form == (0x91000000 | inPage << 10);
+    };
+    return anyWord(code, words, isLiteralLoad) ||
+           (anyWord(code, words, isAdrpOfPage) && anyWord(code, words, isLoadOrAddOfOffset));
 }
 
 } // namespace

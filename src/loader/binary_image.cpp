@@ -59,7 +59,9 @@ public:
         return list;
     }
     List<std::string_view> selectors(const Implementation& owner, Side side) const override {
-        return lists_.selectors(owner.methods[side]);
+        List<std::string_view> list = lists_.selectors(owner.methods[side]);
+        releaseSymbolsAfter(list.entries.size());
+        return list;
     }
     List<Property> properties(ListRef list) const override { return lists_.properties(list); }
     List<std::string_view> protocols(ListRef list) const override { return lists_.protocols(list); }
