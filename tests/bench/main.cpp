@@ -25,27 +25,44 @@ std::string commandLine(const Words& words) {
     return joined(words | std::views::transform(shellQuoted), " ");
 }
 
-/// hyperfine's median, and the peak resident memory of one more run.
-Cost measure(const Words& words, const std::string& prepare = {}) {
+struct Timed {
+    std::string label;
+    Words words;
+    double dumps = 1; ///< How many runs of the peer it is compared with.
+};
+
+/// Times the commands in turn, round after round, so that a machine whose speed drifts treats them all alike. Gives
+/// each its median time, and its peak resident memory in a first, untimed round. `cleanUp` runs after each round.
+Costs measure(const std::vector<Timed>& commands, const std::string& cleanUp) {
     const TemporaryFolder scratch;
-    const std::string line = commandLine(words);
+    Costs costs;
+    std::string round = "hyperfine -N -i --runs 1 --export-csv " + forShell(scratch / "times");
     const auto started = std::chrono::steady_clock::now();
-    const CommandResult first =
-        tryShell(formatted("{} env time -q -f %M -o {} {} >/dev/null", prepare.empty() ? "" : prepare + ";",
-                           forShell(scratch / "memory"), line));
-    if (first.code > 1)
-        throw std::runtime_error(formatted("{} failed: {}", line, first.output));
-    const auto runs =
-        std::clamp<long>(std::chrono::milliseconds(200) / (std::chrono::steady_clock::now() - started), 3, 31);
-    shell(formatted("hyperfine -N -i --runs {} {} --export-csv {} -n timed {}", runs,
-                    prepare.empty() ? "" : "--prepare " + shellQuoted(prepare), forShell(scratch / "times"),
-                    shellQuoted(line)));
-    std::istringstream row(readFile(scratch / "times"));
-    std::string cell;
-    std::getline(row, cell);
-    for (int column = 0; column < 4; ++column)
-        std::getline(row, cell, ',');
-    return {1000 * std::stod(cell), std::stod(readFile(scratch / "memory")) / 1024};
+    for (const Timed& command : commands) {
+        const std::string line = commandLine(command.words);
+        const CommandResult first =
+            tryShell(formatted("env time -q -f %M -o {} {} >/dev/null", forShell(scratch / "memory"), line));
+        if (first.code > 1)
+            throw std::runtime_error(formatted("{} failed: {}", line, first.output));
+        costs[command.label].megabytes = std::stod(readFile(scratch / "memory")) / 1024;
+        round += " -n timed " + shellQuoted(line);
+    }
+    const auto rounds =
+        std::clamp<std::int64_t>(std::chrono::seconds(6) / (std::chrono::steady_clock::now() - started), 5, 15);
+    std::vector<std::vector<double>> times(commands.size());
+    for (std::int64_t number = 0; number < rounds; ++number) {
+        shell(formatted("{} && {}", cleanUp, round));
+        std::istringstream rows(readFile(scratch / "times"));
+        std::string row;
+        std::getline(rows, row);
+        for (std::size_t index = 0; std::getline(rows, row); ++index)
+            times.at(index).push_back(1000 * std::stod(row.substr(row.find(',') + 1)));
+    }
+    for (std::size_t index = 0; index < commands.size(); ++index) {
+        std::ranges::sort(times[index]);
+        costs[commands[index].label].milliseconds = times[index][times[index].size() / 2];
+    }
+    return costs;
 }
 
 template <typename Work>
@@ -86,24 +103,17 @@ Costs timeSubject(const Subject& subject) {
     Words peerCommand{std::string(CATSCAN_FIXTURE_TOOLS) + "/llvm-objdump", "--macho", "--objc-meta-data",
                       "--arch=" + subject.arch};
     peerCommand.insert(peerCommand.end(), subject.peerFiles.begin(), subject.peerFiles.end());
-    const Cost peer = subject.peerFiles.empty() ? measure({"unzip", "-q", subject.input, "-d", scratch / "out"},
-                                                          "rm -rf " + forShell(scratch / "out"))
-                                                : measure(peerCommand);
-    std::cout << formatted("| {} | {:.1f} | | {:.0f} | |\n", subject.peerFiles.empty() ? "unzip -q" : "llvm-objdump",
-                           peer.milliseconds, peer.megabytes);
     const std::string message = timeLibrary(subject);
 
-    Costs costs;
+    std::vector<Timed> commands{subject.peerFiles.empty()
+                                    ? Timed{"unzip -q", {"unzip", "-q", subject.input, "-d", scratch / "out"}}
+                                    : Timed{"llvm-objdump", peerCommand}};
     const auto time = [&](const std::string& label, Words words, const Words& formats, double dumps = 1) {
         words.insert(words.begin(), CATSCAN_PROGRAM);
         words.insert(words.end(), {"--arch", subject.arch, "--format", ""});
         for (const std::string& format : formats) {
             words.back() = format;
-            const Cost cost = costs[label + ' ' + format] = measure(words);
-            std::cout << formatted("| {} {} | {:.1f} | {:.1f} | {:.0f} | {:.2f} |\n", label, format, cost.milliseconds,
-                                   dumps * peer.milliseconds / cost.milliseconds, cost.megabytes,
-                                   cost.megabytes / peer.megabytes)
-                      << std::flush;
+            commands.push_back({formatted("{} {}", label, format), words, dumps});
         }
     };
     const Words plain{"text", "json"};
@@ -123,6 +133,17 @@ Costs timeSubject(const Subject& subject) {
     time("diff", {"diff", input, subject.other}, gates, 2);
     time("diff with a snapshot", {"diff", snapshot, subject.other}, {"text"}, 2);
     time("report", {"report", input, "-o", scratch / "report.html"}, {"text"});
+
+    Costs costs = measure(commands, "rm -rf " + forShell(scratch / "out"));
+    const Cost peer = costs[commands.front().label];
+    for (const Timed& command : commands) {
+        const Cost cost = costs[command.label];
+        std::cout << formatted("| {} | {:.1f} | {:.1f} | {:.0f} | {:.2f} |\n", command.label, cost.milliseconds,
+                               command.dumps * peer.milliseconds / cost.milliseconds, cost.megabytes,
+                               cost.megabytes / peer.megabytes);
+    }
+    std::cout << std::flush;
+    costs.erase(commands.front().label);
     return costs;
 }
 
