@@ -271,7 +271,12 @@ int compare(Job& job) {
         if (side == 1)
             warnOfIdleFilters(job, inputs.processes());
     }
-    const Diff changes = diff(sides[0].value(), sides[1].value(), job.arguments.check.filter, options.arch);
+    Diff changes;
+    try {
+        changes = diff(sides[0].value(), sides[1].value(), job.arguments.check.filter, options.arch);
+    } catch (const Error& error) {
+        throw error.problem().file.empty() ? Error(joined(paths, " and "), error.what()) : error;
+    }
     if (job.isFormat("json"))
         job.writeJson([&](Json& json) { writeDiffJson(job.report(), json, changes); });
     else if (job.isFormat("xcode"))

@@ -1,5 +1,6 @@
 #include "input/bundle.h"
 
+#include "input/plist_limits.h"
 #include "support/format.h"
 
 #include <plist/plist.h>
@@ -12,19 +13,20 @@ namespace {
 
 using Plist = std::unique_ptr<void, decltype(&plist_free)>;
 
-/// libplist recurses once for each level of nesting and copies shared nodes, so it is given only modest files.
-constexpr std::uint64_t kLargestPlist = 1 << 20;
-
 Plist parsePlist(const Node& file) {
     const FileContents contents = file.contents();
     std::string_view text = contents.bytes.view();
     if (text.starts_with("\xEF\xBB\xBF"))
         text.remove_prefix(3);
-    if (text.size() > kLargestPlist)
-        throw Error(file.path(), "is over the limit of 1 MiB for an Info.plist");
+    const bool isBinary = text.starts_with("bplist00");
+    try {
+        requireModestPlist(Bytes(text), isBinary);
+    } catch (const Error& error) {
+        throw Error(file.path(), error.what());
+    }
     plist_t root = nullptr;
     const std::string terminated(text);
-    if (plist_is_binary(terminated.data(), static_cast<std::uint32_t>(text.size())) != 0)
+    if (isBinary)
         plist_from_bin(terminated.data(), static_cast<std::uint32_t>(text.size()), &root);
     else
         plist_from_xml(terminated.data(), static_cast<std::uint32_t>(text.size()), &root);

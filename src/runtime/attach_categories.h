@@ -15,9 +15,9 @@ namespace catscan {
 template <typename HasList>
 llvm::SmallVector<ListOwner, 4> attachCategories(const RuntimeClass& cls, HasList hasList) {
     llvm::SmallVector<ListOwner, 4> lists;
-    for (auto category = cls.categories.rbegin(); category != cls.categories.rend(); ++category)
-        if (hasList(*category->owner))
-            lists.push_back(*category);
+    for (const ListOwner& category : llvm::reverse(cls.categories))
+        if (hasList(*category.owner))
+            lists.push_back(category);
     if (!cls.isExternal() && hasList(*cls.definition))
         lists.push_back({cls.image, cls.definition});
     return lists;

@@ -136,13 +136,22 @@ TEST_F(Output, ManyThreadsAndAClosedPipe) {
 
 TEST_F(Output, ColourIsForTerminalsOnly) {
     const auto onTerminal = [&](const char* environment) {
-        return tryShell(formatted("env {} script -qec \"{} order {}\" /dev/null", environment,
+        return tryShell(formatted("env {} script -qec \"{} order {}\" /dev/null </dev/null", environment,
                                   forShell(CATSCAN_PROGRAM), forShell(image)))
             .output;
     };
     EXPECT_THAT(onTerminal("-u NO_COLOR TERM=xterm"), HasSubstr("\x1b[32mwins"));
     EXPECT_THAT(onTerminal("NO_COLOR=1 TERM=xterm"), AllOf(HasSubstr("wins"), Not(HasSubstr("\x1b[32m"))));
     EXPECT_THAT(cli({"order", image}).out, Not(HasSubstr("\x1b")));
+}
+
+TEST_F(Output, SlowWorkShowsProgressOnATerminalOnly) {
+    // A baseline that arrives late through a pipe stands in for a huge app.
+    const std::string slow =
+        formatted("(sleep 3; echo x) | {} check {} --baseline /dev/stdin", forShell(CATSCAN_PROGRAM), forShell(image));
+    EXPECT_THAT(tryShell(formatted("script -qec {} /dev/null </dev/null", shellQuoted(slow))).output,
+                HasSubstr(" s  scanning"));
+    EXPECT_THAT(tryShell(slow).output, AllOf(HasSubstr("not a readable baseline"), Not(HasSubstr("scanning"))));
 }
 
 TEST_F(Output, UsageErrorsSayWhatToDo) {

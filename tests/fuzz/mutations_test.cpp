@@ -34,8 +34,8 @@ Words seedsFor(std::string_view target) {
         shell(formatted(
             "{0} {1} && cd {1} && ln -s Frameworks Demo.app/link && zip -qry a.zip Demo.app && zip -qr -fz b.zip a.zip",
             forShell(testdata("demo/build.sh")), forShell(folder.path())));
-        for (const Path& file :
-             {folder / "a.zip", folder / "b.zip", testdata("demo/Info.plist"), testdata("fuzz/xcframework.plist")})
+        for (const Path& file : {folder / "a.zip", folder / "b.zip", testdata("demo/Info.plist"),
+                                 testdata("fuzz/binary.plist"), testdata("fuzz/xcframework.plist")})
             add(file);
     } else {
         for (const char* name : target == "origin" ? std::vector{"fuzz/companion.map", "fuzz/companion.dwarf"}
@@ -74,6 +74,7 @@ TEST_P(Mutations, SeedsAreClean) {
     }
 }
 
+/// With CATSCAN_MUTATIONS set, it also saves them there, to try under a time or memory limit.
 TEST_P(Mutations, EndWithAResultOrANamedError) {
     const Words seeds = seedsFor(GetParam());
     std::mt19937 random(1);

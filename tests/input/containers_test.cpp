@@ -174,6 +174,29 @@ TEST_F(Containers, ADamagedImageDoesNotHideTheOthers) {
     EXPECT_THAT(refusal({"order", app}), HasSubstr("its executable, Main, is missing"));
 }
 
+TEST_F(Containers, APlistThatWouldExplodeIsPassedOver) {
+    tools.executable(folder / "A.app/A", {code("Main")});
+    // Forty arrays that each hold the next one twice.
+    std::string doubling = "bplist00";
+    std::string offsets;
+    for (char next = 1; next <= 41; ++next) {
+        offsets += static_cast<char>(doubling.size());
+        doubling += next <= 40 ? std::string{'\xA2', next, next} : "\x09";
+    }
+    std::string trailer(32, '\0');
+    trailer[6] = trailer[7] = 1;
+    trailer[15] = 41;
+    trailer[31] = static_cast<char>(doubling.size());
+    std::string deep;
+    for (int level = 0; level < 100'000; ++level)
+        deep += "<array>";
+    for (const std::string& contents : {doubling + offsets + trailer, plist("<key>a</key>" + deep)}) {
+        writeFile(folder / "A.app/Info.plist", contents);
+        EXPECT_THAT(processes({folder / "A.app"}), ElementsAre("A: Main"));
+        EXPECT_THAT(cli({folder / "A.app"}).err, HasSubstr("Info.plist: is over the limits"));
+    }
+}
+
 TEST_F(Containers, NothingInABundleLeadsOutsideIt) {
     const Path secret = tools.dylib(folder / "outside/libSecret.dylib", {code("Secret")});
     const Path app = folder / "in/A.app";
