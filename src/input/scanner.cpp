@@ -169,7 +169,7 @@ private:
             return declaredExecutable(tree_, bundle);
         } catch (const Error& error) {
             // Every file of code is found without it, so the results stay whole.
-            Problem problem = error.problem();
+            const Problem& problem = error.problem();
             log_.add(Problem::Kind::Warning, problem.file.empty() ? bundle.path() : problem.file, problem.cause);
             return std::nullopt;
         }
