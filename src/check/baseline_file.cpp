@@ -1,6 +1,5 @@
 #include "check/providers.h"
 #include "check/stored_json.h"
-#include "input/file_contents.h"
 #include "support/format.h"
 
 #include <catscan/baseline.h>
@@ -35,8 +34,8 @@ Entry readEntry(const Stored& stored) {
     entry.severity = *severity;
     for (const auto& [key, list] : {std::pair("methods", &entry.methods), std::pair("archs", &entry.archs),
                                     std::pair("processes", &entry.processes)})
-        for (const std::string_view name : stored.strings(key))
-            list->emplace_back(name);
+        for (const Stored& name : stored.items(key))
+            list->emplace_back(name.string());
     for (const std::string& method : entry.methodsCovered())
         if (!method.empty() || !entry.methods.empty())
             readSignedSelector(stored, method);
@@ -82,12 +81,12 @@ void writeEntry(Json& json, const Entry& entry) {
 } // namespace
 
 Baseline Baseline::read(const std::string& path) {
-    const Stored top = Stored::parse(readTextFile(path).bytes.view(), path, "baseline", kVersion);
+    const auto file = StoredFile::read(path, "baseline", kVersion);
+    const Stored top(*file);
     top.allowOnly({"format", "version", "accepted"});
-    static_cast<void>(top["accepted"]);
     Baseline baseline;
-    baseline.owners_.push_back(top.owner());
-    for (const Stored& stored : top.items("accepted"))
+    baseline.owners_.push_back(file);
+    for (const Stored& stored : top["accepted"].items())
         baseline.entries_.push_back(readEntry(stored));
     return baseline;
 }

@@ -84,17 +84,15 @@ void writeProcess(Output& out, Json& json, const ProcessBehaviour& process) {
 
 class StoredBehaviour final : public ProcessBehaviour {
 public:
-    explicit StoredBehaviour(const Stored& stored) : owner_(stored.owner()) {
+    StoredBehaviour(std::shared_ptr<const StoredFile> file, const Stored& stored)
+        : file_(std::move(file)), stored_(stored["classes"].items()) {
         name = stored["name"].string();
         arch = stored["arch"].string();
         os = stored["os"].string();
-        for (const char* key : {"images", "loads", "classes"})
-            static_cast<void>(stored[key]);
-        for (const Stored& image : stored.items("images"))
+        for (const Stored& image : stored["images"].items())
             images.push_back({image["role"].string(), image["name"].string()});
-        for (const Stored& load : stored.items("loads"))
+        for (const Stored& load : stored["loads"].items())
             loads.push_back({load["class"].string(), readProvider(load["provider"])});
-        stored_ = stored.items("classes");
         const auto keyOf = [](const Stored& cls) { return std::pair(cls.text("name"), cls.text("image")); };
         if (!std::ranges::is_sorted(stored_, {}, keyOf))
             std::ranges::stable_sort(stored_, {}, keyOf);
@@ -107,23 +105,25 @@ public:
     [[nodiscard]] std::vector<MethodBehaviour> methodsOf(std::size_t index) const override {
         const Stored& cls = stored_[index];
         std::vector<MethodBehaviour> methods;
-        const auto add = [&](std::string_view method, const Provider& provider) {
-            const auto [side, selector] = readSignedSelector(cls, method);
+        const auto add = [&](const Stored& method, const Provider& provider) {
+            const auto [side, selector] = readSignedSelector(cls, method.string());
             methods.push_back({side, selector, provider});
         };
-        for (const std::string_view method : cls.strings("own"))
+        for (const Stored& method : cls.items("own"))
             add(method, {.image = classes[index].image});
-        for (const std::string_view method : cls.strings("unattributed"))
+        for (const Stored& method : cls.items("unattributed"))
             add(method, {.image = classes[index].image, .evidence = Provider::Evidence::Assumed});
-        for (const Stored& method : cls.items("methods"))
-            for (const Stored& provider : method.items("providers"))
-                add(method["method"].string(), readProvider(provider));
+        for (const Stored& entry : cls.items("methods")) {
+            const Stored method = entry["method"];
+            for (const Stored& provider : entry["providers"].items())
+                add(method, readProvider(provider));
+        }
         return methods;
     }
 
 private:
-    std::shared_ptr<const void> owner_;
-    std::vector<Stored> stored_;
+    std::shared_ptr<const StoredFile> file_;
+    Stored::Items stored_;
 };
 
 } // namespace
@@ -138,13 +138,13 @@ void Snapshot::write(const std::function<void(std::string_view)>& sink, const st
 }
 
 Snapshot Snapshot::read(const std::string& path) {
-    const Stored top = Stored::parse(readTextFile(path).bytes.view(), path, "snapshot", kVersion);
+    const auto file = StoredFile::read(path, "snapshot", kVersion);
+    const Stored top(*file);
     Snapshot snapshot;
     snapshot.os_ = top.text("os");
     snapshot.complete_ = top["complete"].boolean();
-    static_cast<void>(top["processes"]);
-    for (const Stored& process : top.items("processes"))
-        snapshot.processes_.push_back(std::make_shared<StoredBehaviour>(process));
+    for (const Stored& process : top["processes"].items())
+        snapshot.processes_.push_back(std::make_shared<StoredBehaviour>(file, process));
     return snapshot;
 }
 

@@ -1,138 +1,129 @@
 #include "check/stored_json.h"
 
 #include "check/providers.h"
+#include "input/file_contents.h"
 #include "support/format.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 namespace catscan {
 namespace {
 
-constexpr std::array<std::string_view, 3> kEvidenceNames{"confirmed", "assumed", "unknown"};
+using Type = FlatJson::Type;
 
-/// The way from `from` down to `target`, such as "accepted[2].rule". Neither format nests deeper than `depth`.
-bool findPlace(const nlohmann::json& from, const nlohmann::json* target, unsigned depth, std::string& place) {
-    if (&from == target)
-        return true;
-    if (depth > 0 && from.is_structured())
-        for (const auto& item : from.items())
-            if (findPlace(item.value(), target, depth - 1, place)) {
-                place.insert(0, from.is_array() ? '[' + item.key() + ']' : '.' + item.key());
-                return true;
-            }
-    return false;
-}
+constexpr std::array<std::string_view, 3> kEvidenceNames{"confirmed", "assumed", "unknown"};
 
 } // namespace
 
-struct Stored::Document {
-    nlohmann::json root;
-    std::string path;
-    std::string format;
-};
-
-Stored Stored::parse(std::string_view text, const std::string& path, std::string_view format, unsigned version) {
-    const auto document = std::make_shared<Document>(Document{{}, path, std::string(format)});
+std::shared_ptr<const StoredFile> StoredFile::read(const std::string& path, std::string_view format,
+                                                   unsigned newestVersion) {
+    const FileContents text = readTextFile(path);
+    std::shared_ptr<const StoredFile> file;
     try {
-        // The parser would take a NUL for the end of the text, and drop what follows.
-        if (text.find('\0') != std::string_view::npos)
-            throw Error(
-                path,
-                formatted("is not a catscan {}: it has NUL bytes, as UTF-16 without a byte order mark does", format));
-        document->root = nlohmann::json::parse(text);
-    } catch (const nlohmann::json::exception& error) {
-        const std::string_view cause = error.what();
-        throw Error(path, formatted("is not a readable {}: {}", format, cause.substr(cause.find("] ") + 2, 300)));
+        file = std::make_shared<StoredFile>(StoredFile{FlatJson(text.bytes.view()), path, std::string(format)});
+    } catch (const Error& error) {
+        throw Error(path, formatted("is not a readable {}: {}", format, error.what()));
     }
-    const Stored top(document, document->root);
-    if (!document->root.is_object() || top.text("format") != formatted("catscan-{}", format))
+    const Stored top(*file);
+    if (file->json.type(0) != Type::Object || top.text("format") != formatted("catscan-{}", format))
         throw Error(path, formatted(R"(is not a catscan {0}: it has no "format": "catscan-{0}")", format));
-    const nlohmann::json& stored = *top["version"].value_;
-    if (!stored.is_number_unsigned() || stored == 0)
-        top["version"].fail("must be a whole number from 1");
-    if (stored > version)
+    if (const unsigned version = top["version"].count(); version > newestVersion)
         throw Error(
             path, formatted("is a {} of version {}, newer than the version {} that this catscan reads; upgrade catscan",
-                            format, stored.dump(), version));
-    return top;
+                            format, version, newestVersion));
+    return file;
+}
+
+std::string Stored::place() const {
+    const FlatJson& json = file_->json;
+    std::string place;
+    for (FlatJson::Position parent = 0; parent != at_;) {
+        const bool hasKeys = json.type(parent) == Type::Object;
+        FlatJson::Position child = parent + 1;
+        std::size_t index = 0;
+        for (; json.after(child) <= at_; child = json.after(child))
+            ++index;
+        place += hasKeys ? formatted(".{}", json.string(child - 1)) : formatted("[{}]", index);
+        parent = child;
+    }
+    return place.empty() ? "it" : place.substr(1);
 }
 
 void Stored::fail(std::string_view cause) const {
-    std::string place;
-    findPlace(document_->root, value_, 10, place);
-    throw Error(document_->path, formatted("the {} is damaged: {} {}", document_->format,
-                                           place.empty() ? "it" : place.substr(1), cause));
+    throw Error(file_->path, formatted("the {} is damaged: {} {}", file_->format, place(), cause));
 }
 
-std::shared_ptr<const void> Stored::owner() const {
-    return document_;
-}
-
-std::optional<Stored> Stored::find(const char* key) const {
-    if (!value_->is_object())
+template <typename Visit>
+void Stored::forEachMember(Visit visit) const {
+    const FlatJson& json = file_->json;
+    if (type() != Type::Object)
         fail("must be an object");
-    const auto found = value_->find(key);
-    return found == value_->end() || found->is_null() ? std::nullopt : std::optional(Stored(document_, *found));
+    for (FlatJson::Position key = at_ + 1, end = json.after(at_); key < end; key = json.after(key + 1))
+        visit(json.string(key), Stored(*file_, key + 1));
 }
 
-Stored Stored::operator[](const char* key) const {
+std::optional<Stored> Stored::find(std::string_view key) const {
+    std::optional<Stored> found;
+    forEachMember([&](std::string_view name, const Stored& value) {
+        if (name != key)
+            return;
+        // A careless merge leaves these, and taking either one would drop the other unseen.
+        if (found)
+            fail(formatted("has \"{}\" twice", key));
+        found = value;
+    });
+    return found && found->type() != Type::Null ? found : std::nullopt;
+}
+
+Stored Stored::operator[](std::string_view key) const {
     const auto found = find(key);
     if (!found)
         fail(formatted("has no \"{}\"", key));
     return *found;
 }
 
-std::string_view Stored::string() const {
-    if (!value_->is_string())
-        fail("must be a string");
-    return value_->get_ref<const std::string&>();
-}
-
-bool Stored::boolean() const {
-    if (!value_->is_boolean())
-        fail("must be true or false");
-    return value_->get<bool>();
-}
-
-std::string_view Stored::text(const char* key) const {
+std::string_view Stored::text(std::string_view key) const {
     const auto found = find(key);
     return found ? found->string() : "";
 }
 
-std::vector<Stored> Stored::items(const char* key) const {
+Stored::Items Stored::items(std::string_view key) const {
     const auto found = find(key);
-    std::vector<Stored> all;
-    if (!found)
-        return all;
-    if (!found->value_->is_array())
-        found->fail("must be an array");
-    all.reserve(found->value_->size());
-    for (const nlohmann::json& item : *found->value_)
-        all.push_back({document_, item});
+    return found ? found->items() : Items();
+}
+
+Stored::Items Stored::items() const {
+    if (type() != Type::Array)
+        fail("must be an array");
+    Items all;
+    for (FlatJson::Position item = at_ + 1, end = file_->json.after(at_); item < end; item = file_->json.after(item))
+        all.emplace_back(*file_, item);
     return all;
 }
 
-std::vector<std::string_view> Stored::strings(const char* key) const {
-    const auto found = find(key);
-    std::vector<std::string_view> all;
-    if (!found)
-        return all;
-    if (!found->value_->is_array())
-        found->fail("must be an array");
-    all.reserve(found->value_->size());
-    for (const nlohmann::json& item : *found->value_)
-        all.push_back(item.is_string() ? item.get_ref<const std::string&>() : Stored(document_, item).string());
-    return all;
+std::string_view Stored::string() const {
+    if (type() != Type::String)
+        fail("must be a string");
+    return file_->json.string(at_);
+}
+
+bool Stored::boolean() const {
+    if (type() != Type::True && type() != Type::False)
+        fail("must be true or false");
+    return type() == Type::True;
+}
+
+unsigned Stored::count() const {
+    if (type() != Type::WholeNumber || file_->json.wholeNumber(at_) == 0)
+        fail("must be a whole number from 1");
+    return file_->json.wholeNumber(at_);
 }
 
 void Stored::allowOnly(std::initializer_list<std::string_view> keys) const {
-    if (!value_->is_object())
-        fail("must be an object");
-    for (const auto& item : value_->items())
-        if (std::ranges::count(keys, item.key()) == 0)
-            fail(formatted("has \"{}\", which is not one of {}", item.key(), joined(keys)));
+    forEachMember([&](std::string_view name, const Stored& /*value*/) {
+        if (std::ranges::find(keys, name) == keys.end())
+            fail(formatted("has \"{}\", which is not one of {}", name, joined(keys)));
+    });
 }
 
 void writeProvider(Json& json, const Provider& provider, bool withTypes) {

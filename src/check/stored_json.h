@@ -1,43 +1,59 @@
 // What baselines and snapshots share: a versioned JSON document, and providers in it.
 #pragma once
 
+#include "support/flat_json.h"
 #include "support/json_writer.h"
 
 #include <catscan/check.h>
 
-#include <nlohmann/json_fwd.hpp>
+#include <llvm/ADT/SmallVector.h>
 
 namespace catscan {
 
-/// A value in a stored document. Every accessor throws an Error that names the file and the place.
+struct StoredFile {
+    /// Checks that the file is JSON, of this format, and of a version that is not newer.
+    static std::shared_ptr<const StoredFile> read(const std::string& path, std::string_view format,
+                                                  unsigned newestVersion);
+
+    FlatJson json;
+    std::string path;
+    std::string format;
+};
+
+/// A value in a StoredFile, which must outlive it and its strings. Accessors throw an Error that names the file and the
+/// place.
 class Stored {
 public:
-    /// Checks that the text is JSON, of this format, and of a version that is not newer.
-    static Stored parse(std::string_view text, const std::string& path, std::string_view format, unsigned version);
+    using Items = llvm::SmallVector<Stored, 32>;
+
+    explicit Stored(const StoredFile& file, FlatJson::Position at = 0) : file_(&file), at_(at) {}
 
     /// A member that may be absent or null.
-    [[nodiscard]] std::optional<Stored> find(const char* key) const;
-    [[nodiscard]] Stored operator[](const char* key) const;
-    /// A string member; empty if it is absent or null. It lives as long as owner() does.
-    [[nodiscard]] std::string_view text(const char* key) const;
-    /// An array member; empty if it is absent or null.
-    [[nodiscard]] std::vector<Stored> items(const char* key) const;
-    [[nodiscard]] std::vector<std::string_view> strings(const char* key) const;
-    [[nodiscard]] std::string_view string() const;
-    [[nodiscard]] bool boolean() const;
+    [[nodiscard]] std::optional<Stored> find(std::string_view key) const;
+    [[nodiscard]] Stored operator[](std::string_view key) const;
+    /// A string or array member; empty if it is absent or null.
+    [[nodiscard]] std::string_view text(std::string_view key) const;
+    [[nodiscard]] Items items(std::string_view key) const;
     /// Refuses any other member, so that a misspelt one is not silently dropped.
     void allowOnly(std::initializer_list<std::string_view> keys) const;
 
+    [[nodiscard]] Items items() const;
+    [[nodiscard]] std::string_view string() const;
+    [[nodiscard]] bool boolean() const;
+    /// A whole number from 1.
+    [[nodiscard]] unsigned count() const;
+
     [[noreturn]] void fail(std::string_view cause) const;
-    [[nodiscard]] std::shared_ptr<const void> owner() const;
 
 private:
-    struct Document;
-    Stored(std::shared_ptr<const Document> document, const nlohmann::json& value)
-        : document_(std::move(document)), value_(&value) {}
+    [[nodiscard]] FlatJson::Type type() const { return file_->json.type(at_); }
+    /// The way down to it, such as "accepted[2].rule".
+    [[nodiscard]] std::string place() const;
+    template <typename Visit>
+    void forEachMember(Visit visit) const;
 
-    std::shared_ptr<const Document> document_;
-    const nlohmann::json* value_;
+    const StoredFile* file_;
+    FlatJson::Position at_;
 };
 
 /// Types are kept only where they tell rivals apart, since that is the one way to follow a winner through stripping.

@@ -122,6 +122,9 @@ TEST_F(Baselines, ADamagedOrNewerFileIsRefusedAndLeftAlone) {
           std::pair(text.substr(0, 80), "at line 6"),
           std::pair(replaced(text, "\"reason\"", "\"resaon\""), "accepted[0] has \"resaon\""),
           std::pair(replaced(text, "\"-test\"", "7"), "accepted[0].method must be a string"),
+          std::pair(replaced(text, "\"reason\"", "\"over\":[],\"reason\""), "accepted[0] has \"over\" twice"),
+          std::pair(replaced(text, R"("version":1)", R"("version":1.5)"), "version must be a whole number"),
+          std::pair(text + '\0', "NUL bytes"), std::pair(std::string(1'000'000, '['), "unexpected end of input"),
           std::pair(std::string("[]"), "is not a catscan baseline")}) {
         writeFile(path, damaged);
         EXPECT_THAT(refusal({"check", image, "--baseline", path}), AllOf(HasSubstr(path), HasSubstr(cause)));

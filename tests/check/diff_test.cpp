@@ -145,6 +145,9 @@ TEST_F(Diffs, WhatCannotBeComparedIsRefused) {
     EXPECT_THAT(refusalOf(replaced(text, R"("version":1)", R"("version":9)")),
                 HasSubstr("stored.json: is a snapshot of version 9"));
     EXPECT_THAT(refusalOf(text.substr(0, text.size() / 2)), HasSubstr("stored.json: is not a readable snapshot"));
+    EXPECT_THAT(
+        refusalOf(replaced(text, R"("providers")", R"("provider")")),
+        HasSubstr("stored.json: the snapshot is damaged: processes[0].classes[0].methods[0] has no \"providers\""));
     EXPECT_THAT(refusalOf(replaced(text, R"("complete":true)", R"("complete":false)")),
                 HasSubstr("could not be read in full"));
 }
