@@ -2,6 +2,9 @@
 // Any change to these structures needs a new kVersion and a reader for the old one.
 #pragma once
 
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/xxhash.h>
+
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -9,7 +12,14 @@
 namespace catscan::index {
 
 inline constexpr std::string_view kMagic{"catscan-index\n\0\0", 16};
-inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint32_t kVersion = 2;
+
+/// The records fill whole blocks, and a checksum of each block follows the last. Version 1 has only the records.
+inline constexpr std::size_t kBlockBytes = 4096;
+using Checksum = std::uint64_t;
+inline Checksum checksumOf(std::string_view block) {
+    return llvm::xxh3_64bits(llvm::StringRef(block));
+}
 
 /// `count` records of type T, at `offset` in the file.
 template <typename T>

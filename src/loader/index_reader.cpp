@@ -1,7 +1,7 @@
 #include "loader/index_reader.h"
 
 #include "loader/image_store.h"
-#include "loader/index_format.h"
+#include "loader/index_file.h"
 #include "support/format.h"
 #include "support/limits.h"
 
@@ -12,53 +12,11 @@
 namespace catscan {
 namespace {
 
-constexpr Field kIndex{"system index"};
-
-struct IndexFile {
-    FileContents contents;
-    std::string path;
-
-    template <typename T>
-    [[nodiscard]] Bytes bytesOf(index::Array<T> array) const {
-        return contents.bytes.slice(array.offset, sizeof(T) * std::uint64_t{array.count}, kIndex);
-    }
-
-    template <typename T>
-    [[nodiscard]] T at(index::Array<T> array, std::uint64_t position) const {
-        return bytesOf(array).template read<T>(sizeof(T) * position, kIndex);
-    }
-
-    [[nodiscard]] std::string_view text(index::Text array) const {
-        if (array.count > limits::kIndexedTextBytes)
-            fail(kIndex, array.offset, "has a string that is too long");
-        return bytesOf(array).view();
-    }
-
-    template <typename T, typename Convert>
-    auto convertAll(index::Array<T> array, Convert convert) const {
-        std::vector<decltype(convert(T()))> converted;
-        converted.reserve(bytesOf(array).size() / sizeof(T));
-        for (std::uint32_t position = 0; position < array.count; ++position)
-            converted.push_back(convert(at(array, position)));
-        return converted;
-    }
-
-    /// Searches an array that is sorted by one of its strings.
-    template <typename T>
-    std::optional<T> find(index::Array<T> array, index::Text T::* key, std::string_view wanted) const {
-        const auto positions = std::views::iota(0U, array.count);
-        const auto found = std::ranges::lower_bound(
-            positions, wanted, {}, [&](std::uint32_t position) { return text(at(array, position).*key); });
-        return found != positions.end() && text(at(array, *found).*key) == wanted ? std::optional(at(array, *found))
-                                                                                  : std::nullopt;
-    }
-};
-
 class IndexedImage final : public Image {
 public:
     IndexedImage(std::shared_ptr<const IndexFile> file, const index::Image& record)
-        : file_(std::move(file)), record_(record), log_(file_->path, {}),
-          listBudget_(64 * static_cast<std::int64_t>(file_->contents.bytes.size())) {
+        : file_(std::move(file)), record_(record), log_(file_->path(), {}),
+          listBudget_(64 * static_cast<std::int64_t>(file_->size())) {
         info_.path = text(record.path);
         info_.name = leafName(info_.path);
         info_.arch = text(record.arch);
@@ -76,7 +34,7 @@ public:
                            (library.flags & index::kReexport) != 0, (library.flags & index::kUpward) != 0,
                            (library.flags & index::kDelayInit) != 0};
         });
-        classNames_ = file_->bytesOf(record.classNames);
+        static_cast<void>(file_->uncheckedBytesOf(record.classNames)); // Bounds classCount().
         categories_ = file_->convertAll(record.categories, [&](const index::Implementation& stored) {
             Category category{implementationOf(stored), classRefOf(stored.reference),
                               (stored.flags & index::kInCatlist2) != 0, (stored.flags & index::kNonLazy) != 0};
@@ -88,7 +46,7 @@ public:
         nonLazyClasses_ = readIndexes(record.nonLazyClasses, record.classNames.count);
         nonLazyCategories_ = readIndexes(record.nonLazyCategories, categories_.size());
         for (std::uint32_t position = 0; position < record.problems.count; ++position)
-            log_.add(Problem::Kind::Unreadable, file_->path,
+            log_.add(Problem::Kind::Unreadable, file_->path(),
                      formatted("when it was indexed, {}", text(file_->at(record.problems, position))));
     }
 
@@ -96,7 +54,7 @@ public:
 
     std::string_view className(std::size_t position) const override {
         std::string_view name = kUnreadable;
-        log_.attempt([&] { name = text(classNames_.read<index::Text>(position * sizeof(index::Text), kIndex)); });
+        log_.attempt([&] { name = text(file_->at(record_.classNames, position)); });
         return name;
     }
 
@@ -226,7 +184,7 @@ private:
     bool readList(ListRef ref, List<T>& list, Convert convert) const {
         index::List header{};
         const auto read = [&] {
-            header = file_->contents.bytes.read<index::List>(ref.address, kIndex);
+            header = file_->at(index::Array<index::List>{static_cast<std::uint32_t>(ref.address), 1}, 0);
             if ((listBudget_ -= static_cast<std::int64_t>(sizeof(Stored)) *
                                 std::max<std::int64_t>(header.count - std::int64_t{256}, 0)) < 0)
                 throw Error("the system index is damaged: its lists add up to more entries than it has bytes to hold");
@@ -240,7 +198,6 @@ private:
     index::Image record_;
     mutable ProblemLog log_;
     mutable std::atomic<std::int64_t> listBudget_;
-    Bytes classNames_;
     std::vector<Category> categories_;
     std::vector<std::uint32_t> nonLazyClasses_;
     std::vector<std::uint32_t> nonLazyCategories_;
@@ -250,8 +207,7 @@ private:
 
 class SystemIndex final : public SystemRoot {
 public:
-    SystemIndex(std::shared_ptr<const IndexFile> file, const index::Header& header)
-        : file_(std::move(file)), paths_(header.paths) {}
+    explicit SystemIndex(std::shared_ptr<const IndexFile> file) : file_(std::move(file)) {}
 
     ImagePtr find(const std::string& path, std::string_view arch) override {
         try {
@@ -268,7 +224,7 @@ public:
             return nullptr;
         } catch (const Error& error) {
             Problem problem = error.problem();
-            problem.file = file_->path;
+            problem.file = file_->path();
             throw Error(std::move(problem));
         }
     }
@@ -288,7 +244,7 @@ private:
             std::optional<index::Path> found;
             std::size_t length = path.size();
             while (length != 0 && length != std::string::npos &&
-                   !(found = file_->find(paths_, &index::Path::foldedPath, path.substr(0, length))))
+                   !(found = file_->find(file_->header().paths, &index::Path::foldedPath, path.substr(0, length))))
                 length = path.rfind('/', length - 1);
             if (!found || found->images.count != 0)
                 return found && length == path.size() ? found->images : index::Array<index::Image>();
@@ -298,24 +254,13 @@ private:
     }
 
     std::shared_ptr<const IndexFile> file_;
-    index::Array<index::Path> paths_;
     std::map<std::uint64_t, ImagePtr> images_;
 };
 
 } // namespace
 
 std::unique_ptr<SystemRoot> openIndex(FileContents contents, const std::string& path) {
-    if (!contents.bytes.view().starts_with(index::kMagic) || contents.bytes.size() < sizeof(index::Header))
-        throw Error(path, "is neither a folder nor a system index; make one with `catscan index`");
-    const auto header = contents.bytes.read<index::Header>(0, kIndex);
-    if (header.version != index::kVersion)
-        throw Error(path,
-                    formatted("is a system index of version {}, and this catscan reads version {}; upgrade catscan",
-                              header.version, index::kVersion));
-    if (header.fileSize != contents.bytes.size())
-        throw Error(path, formatted("the system index is damaged: it has {} bytes and was written with {}",
-                                    contents.bytes.size(), header.fileSize));
-    return std::make_unique<SystemIndex>(std::make_shared<IndexFile>(IndexFile{std::move(contents), path}), header);
+    return std::make_unique<SystemIndex>(std::make_shared<IndexFile>(std::move(contents), path));
 }
 
 } // namespace catscan

@@ -38,8 +38,13 @@ public:
         header.paths = addAll(paths_, [&](const auto& entry) {
             return index::Path{text(entry.first), entry.second.symlinkTarget, entry.second.images};
         });
-        header.fileSize = append(nullptr, 0);
+        const std::size_t blocks = llvm::divideCeil(bytes_.size(), index::kBlockBytes);
+        header.fileSize = static_cast<std::uint32_t>(blocks * (index::kBlockBytes + sizeof(index::Checksum)));
+        bytes_.resize(blocks * index::kBlockBytes);
         std::memcpy(bytes_.data(), &header, sizeof header);
+        addAll(std::views::iota(std::size_t{0}, blocks), [&](std::size_t block) {
+            return index::checksumOf(std::string_view(bytes_).substr(block * index::kBlockBytes, index::kBlockBytes));
+        });
         return std::move(bytes_);
     }
 

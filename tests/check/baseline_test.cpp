@@ -136,12 +136,13 @@ TEST_F(Baselines, ADamagedOrNewerFileIsRefusedAndLeftAlone) {
     EXPECT_EQ(readFile(path), text);
 }
 
-TEST_F(Baselines, StoredFilesOfVersion1StillOpen) {
+TEST_F(Baselines, StoredFilesOfEveryVersionOpen) {
     const std::string image = testdata("fuzz/companion");
     EXPECT_EQ(ask({"check", image, "--baseline", testdata("stored/baseline-1.json")}).at("accepted"), 4);
     EXPECT_THAT(ask({"diff", testdata("stored/snapshot-1.json"), image}).at("changes"), IsEmpty());
-    EXPECT_THAT(findings({image, "--system", testdata("stored/system-1.index")}),
-                Contains("replaces-system-method error NSObject clash"));
+    for (const char* index : {"stored/system-1.index", "stored/system-2.index"})
+        EXPECT_THAT(findings({image, "--system", testdata(index)}),
+                    Contains("replaces-system-method error NSObject clash"));
 }
 
 } // namespace

@@ -91,8 +91,24 @@ TEST_F(System, ADamagedOrNewerIndexIsRefused) {
     Patch patch(index);
     EXPECT_THAT(refusal({"check", image, "--system", writeFile(folder / "cut", patch.bytes.substr(0, 200))}),
                 HasSubstr("cut: the system index is damaged"));
-    EXPECT_THAT(refusal({"check", image, "--system", patch.set(16, 2U).save()}), HasSubstr("version 2"));
+    EXPECT_THAT(refusal({"check", image, "--system", patch.set(16, 3U).save()}), HasSubstr("version 3"));
     EXPECT_THAT(refusal({"check", image, "--system", image}), HasSubstr("neither a folder nor a system index"));
+}
+
+TEST_F(System, NoChangedByteOfAnIndexChangesAnAnswer) {
+    const Words command{"check", app("a", {source}), "--format", "json", "--system", index};
+    const std::string expected = cli(command).out;
+    const std::string whole = readFile(index);
+    for (std::size_t at = 0; at < whole.size(); at += 7) {
+        std::string bytes = whole;
+        bytes[at] ^= 1;
+        writeFile(index, bytes);
+        const Result result = cli(command);
+        if (result.out != expected) {
+            ASSERT_EQ(result.code, 2) << at;
+            ASSERT_THAT(result.err, HasSubstr(index)) << at;
+        }
+    }
 }
 
 TEST_F(System, ResultsKeepTheirFilesAlive) {

@@ -1,0 +1,47 @@
+#include "loader/index_file.h"
+
+#include "support/format.h"
+#include "support/limits.h"
+
+namespace catscan {
+
+IndexFile::IndexFile(FileContents contents, std::string path)
+    : contents_(std::move(contents)), path_(std::move(path)), records_(contents_.bytes) {
+    if (!records_.view().starts_with(index::kMagic) || size() < sizeof(index::Header))
+        throw Error(path_, "is neither a folder nor a system index; make one with `catscan index`");
+    const index::Header stored = header();
+    if (stored.version == 0 || stored.version > index::kVersion)
+        throw Error(path_,
+                    formatted("is a system index of version {}, and this catscan reads up to {}; upgrade catscan",
+                              stored.version, index::kVersion));
+    if (stored.fileSize != size())
+        throw Error(path_, formatted("the system index is damaged: it has {} bytes and was written with {}", size(),
+                                     stored.fileSize));
+    if (stored.version == 1)
+        return;
+    isChecked_ = std::vector<std::atomic<bool>>(size() / (index::kBlockBytes + sizeof(index::Checksum)));
+    records_ = contents_.bytes.slice(0, isChecked_.size() * index::kBlockBytes, kIndex);
+    checksums_ = contents_.bytes.from(records_.size(), kIndex);
+}
+
+std::string_view IndexFile::text(index::Text array) const {
+    if (array.count > limits::kIndexedTextBytes)
+        fail(kIndex, array.offset, "has a string that is too long");
+    return checked(uncheckedBytesOf(array)).view();
+}
+
+Bytes IndexFile::checked(Bytes part) const {
+    const std::uint64_t end = isChecked_.empty() ? 0 : part.base() + part.size();
+    for (std::uint64_t block = part.base() / index::kBlockBytes; block * index::kBlockBytes < end; ++block) {
+        if (isChecked_[block].load(std::memory_order_relaxed))
+            continue;
+        const Bytes bytes = records_.slice(block * index::kBlockBytes, index::kBlockBytes, kIndex);
+        if (index::checksumOf(bytes.view()) !=
+            checksums_.read<index::Checksum>(block * sizeof(index::Checksum), kIndex))
+            fail(kIndex, bytes.base(), "does not match its checksum; the file is damaged");
+        isChecked_[block].store(true, std::memory_order_relaxed);
+    }
+    return part;
+}
+
+} // namespace catscan
