@@ -135,9 +135,12 @@ Node& FileTree::mount(Node& zipFile) {
         // As unzip does, keep a name that climbs out of the zip inside it.
         llvm::erase_if(names, [](llvm::StringRef name) { return name == "." || name == ".."; });
         Node* node = &top;
-        for (const llvm::StringRef name : names)
+        // What has entries under it is a folder, even if its own entry lacks the closing slash.
+        for (const llvm::StringRef name : names) {
+            node->kind = Node::Kind::Folder;
             node = &childNamed(*node, name, Node::Kind::Folder);
-        if (node != &top && !entry.name.ends_with('/')) {
+        }
+        if (node != &top && !entry.name.ends_with('/') && node->children_.empty()) {
             node->kind = entry.isSymlink ? Node::Kind::Symlink : Node::Kind::File;
             node->entry_ = &entry;
         }

@@ -106,6 +106,16 @@ TEST_F(Containers, ZipsAndArchivesGiveTheFoldersAnswers) {
     EXPECT_EQ(processes({archive}), kWholeApp);
 }
 
+TEST_F(Containers, AZipsFolderEntryNeedsNoClosingSlash) {
+    makeApp(folder / "ipa/Payload/A.app");
+    writeFile(folder / "ipa/Payload/A.app/Frameworkz", "");
+    for (const char* members : {"Payload Payload/A.app/Frameworkz", "Payload/A.app/Frameworkz Payload"}) {
+        const std::string bytes = readFile(zip(folder / "ipa", "-D", "a.ipa", members));
+        EXPECT_EQ(processes({writeFile(folder / "b.ipa", replaced(bytes, "Frameworkz", "Frameworks"))}), kWholeApp);
+        fs::remove(folder / "a.ipa");
+    }
+}
+
 TEST_F(Containers, AMacAppWithAVersionedFramework) {
     const Path app = folder / "mac/Mac.app";
     const Path framework = app / "Contents/Frameworks/Cafe\xCC\x81.framework"; // As a Mac's disk spells the accent.
