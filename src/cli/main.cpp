@@ -8,10 +8,36 @@
 #include <malloc.h>
 #endif
 
-int main(int count, char** words) {
+namespace {
+
+void onInterrupt(int signal) {
+    catscan::OutputFile::removeUnfinished();
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+}
+
+/// Inputs are mapped, so this is how a file shows that a build has begun to rewrite it.
+void onBusError(int /*signal*/) {
+    constexpr std::string_view kMessage = "catscan: error: an input was cut short while it was being read\n";
+    catscan::OutputFile::removeUnfinished();
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+    std::_Exit(2);
+}
+
+void handleSignals() {
     // A closed pipe or a file size limit then shows up as a failed write, and the exit code still means what it says.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
+    std::signal(SIGBUS, onBusError);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+        if (std::signal(signal, onInterrupt) == SIG_IGN) // As under nohup.
+            std::signal(signal, SIG_IGN);
+}
+
+} // namespace
+
+int main(int count, char** words) {
+    handleSignals();
 #ifdef __GLIBC__
     // Each time a heap grows, every other thread's page faults wait, so let it grow in few steps.
     mallopt(M_TOP_PAD, 8 << 20);

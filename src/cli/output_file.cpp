@@ -4,6 +4,7 @@
 #include "input/slices.h"
 
 #include <algorithm>
+#include <atomic>
 #include <fcntl.h>
 #include <filesystem>
 #include <poll.h>
@@ -14,6 +15,9 @@ namespace catscan {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// A run writes one file at a time.
+std::atomic<const char*> unfinishedPath = nullptr;
 
 [[noreturn]] void failToWrite(const std::string& what) {
     throw Error(what, "cannot be written: " + std::generic_category().message(errno));
@@ -48,11 +52,13 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
         replaces_ = exists;
         target_ = exists ? fs::canonical(path_, ignored).native() : path_;
         temporary_ = fs::path(target_).replace_filename(".catscan-XXXXXX");
-        descriptor_ = mkstemp(temporary_.data());
         const mode_t mask = umask(0);
         umask(mask);
-        if (descriptor_ >= 0)
+        descriptor_ = mkstemp(temporary_.data());
+        if (descriptor_ >= 0) {
+            unfinishedPath = temporary_.c_str();
             fchmod(descriptor_, exists ? old.st_mode & 0777 : 0666 & ~mask);
+        }
     }
     if (descriptor_ < 0)
         failToWrite(path_);
@@ -62,13 +68,19 @@ OutputFile::~OutputFile() {
     if (descriptor_ >= 0)
         close(descriptor_);
     if (!temporary_.empty())
-        unlink(temporary_.c_str());
+        removeUnfinished();
+}
+
+void OutputFile::removeUnfinished() {
+    if (const char* path = unfinishedPath.exchange(nullptr))
+        unlink(path);
 }
 
 void OutputFile::commit() {
     if (close(std::exchange(descriptor_, -1)) != 0 ||
         (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0))
         failToWrite(path_);
+    unfinishedPath = nullptr;
     temporary_.clear();
 }
 

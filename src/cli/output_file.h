@@ -20,6 +20,8 @@ public:
     [[nodiscard]] bool replacesAFile() const { return replaces_; }
     void write(std::string_view bytes) { writeAll(descriptor_, bytes, path_); }
     void commit();
+    /// For a signal handler: deletes the temporary file, if one is being written.
+    static void removeUnfinished();
 
 private:
     std::string path_;

@@ -1,3 +1,4 @@
+#include "cli/output_file.h"
 #include "support/fixture.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -23,6 +24,14 @@ protected:
               std::pair("ssssssssssss", "+\x1b[2J\r\nEVIL!")})
             patch.bytes = replaced(patch.bytes, from, to);
         return patch.save();
+    }
+
+    std::string largeImage() {
+        std::string source;
+        for (int number = 0; number < 1500; ++number)
+            source += formatted("@interface C{0} : NSObject @end @implementation C{0} - (void)test {{}} @end", number) +
+                      category(formatted("C{}", number), "A", "- (void)test {}");
+        return app("large", {source});
     }
 
     const std::string image = app("plain", {classFoo("- (void)test SAY"), category("Foo", "A"),
@@ -121,12 +130,28 @@ TEST_F(Output, AFailureLeavesTheOldFileWhole) {
     EXPECT_EQ(readFile(old), cli({"classes", image}).out);
 }
 
+TEST_F(Output, AnInterruptedWriteLeavesNothingBehind) {
+    const Path old = writeFile(folder / "out/old.txt", "old");
+    OutputFile file(old);
+    file.write("new");
+    const auto fileCount = [&] { return std::distance(fs::directory_iterator(old.parent_path()), {}); };
+    EXPECT_EQ(fileCount(), 2);
+    OutputFile::removeUnfinished();
+    EXPECT_EQ(fileCount(), 1);
+    EXPECT_EQ(readFile(old), "old");
+}
+
+TEST_F(Output, AnInputThatShrinksMeanwhileIsAnError) {
+    // The full pipe holds catscan back until the file is empty.
+    EXPECT_THAT(tryShell(formatted("(CATSCAN_THREADS=1 {0} classes {1} --format json; echo exit $? >&2) | "
+                                   "(head -c 1; : >{1}; cat) >/dev/null",
+                                   forShell(CATSCAN_PROGRAM), forShell(largeImage())))
+                    .output,
+                AllOf(HasSubstr("cut short while it was being read"), HasSubstr("exit 2")));
+}
+
 TEST_F(Output, ManyThreadsAndAClosedPipe) {
-    std::string source;
-    for (int number = 0; number < 1500; ++number)
-        source += formatted("@interface C{0} : NSObject @end @implementation C{0} - (void)test {{}} @end", number) +
-                  category(formatted("C{}", number), "A", "- (void)test {}");
-    const std::string large = forShell(app("large", {source}));
+    const std::string large = forShell(largeImage());
     for (const char* command : {"classes", "order --format json", "check", "snapshot"})
         EXPECT_TRUE(program(formatted("{} {}", command, large), "CATSCAN_THREADS=1").output ==
                     program(formatted("{} {}", command, large), "CATSCAN_THREADS=7").output)
