@@ -76,16 +76,20 @@ std::vector<Change> mergeShared(std::vector<Change> changes) {
 
 void describeUnknowns(const std::vector<Unknown>& unknowns, const Filter& filter, std::vector<std::string>& into) {
     constexpr std::size_t kMostNamed = 5;
-    constexpr std::array kQuestions{"the winner changed for",
-                                    "a merged category is what now hides the inherited method for",
-                                    "another merged category now supplies"};
+    constexpr std::string_view kStripped = "a side is stripped";
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kQuestions{
+        {{kStripped, "the winner changed for"},
+         {kStripped, "a merged category is what now hides the inherited method for"},
+         {kStripped, "another merged category now supplies"},
+         {"a class is over the limit of 256 superclasses", "an inherited method is now hidden by"}}};
     std::array<std::set<std::string_view>, kQuestions.size()> messages;
     for (const Unknown& unknown : unknowns)
         if (passes(unknown.about, filter))
             messages[static_cast<std::size_t>(unknown.question)].insert(unknown.about.message);
     for (std::size_t question = 0; question < messages.size(); ++question)
         if (const std::size_t count = messages[question].size(); count > 0)
-            into.push_back(formatted("a side is stripped, so it is unknown whether {} {}{}", kQuestions[question],
+            into.push_back(formatted("{}, so it is unknown whether {} {}{}", kQuestions[question].first,
+                                     kQuestions[question].second,
                                      joined(messages[question] | std::views::take(kMostNamed)),
                                      count > kMostNamed ? formatted(" and {} more", count - kMostNamed) : ""));
 }

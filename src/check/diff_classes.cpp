@@ -132,11 +132,14 @@ private:
         if (const auto system = std::ranges::find_if(after, isSystem); system != after.end())
             hidden =
                 system == after.begin() ? std::nullopt : std::optional(OldInheritance::Found{name_, system->provider});
-        if (hidden && isFromCategory(winner))
-            addWinnerChange(winner, hidden->className, hidden->provider);
-        else if (hidden)
-            addUnknown(Unknown::Question::Hiding, winner);
-        return hidden && isFromCategory(winner);
+        if (!hidden)
+            return false;
+        if (hidden->isPastLimit || !isFromCategory(winner)) {
+            addUnknown(hidden->isPastLimit ? Unknown::Question::DeepInheritance : Unknown::Question::Hiding, winner);
+            return false;
+        }
+        addWinnerChange(winner, hidden->className, hidden->provider);
+        return true;
     }
 
     void compareSelector(Entries before, Entries after) {

@@ -10,9 +10,9 @@ struct ProcessPair {
     const ProcessBehaviour& after;
 };
 
-/// Something that a stripped side keeps from being compared.
+/// Something that a stripped side, or a limit, keeps from being compared.
 struct Unknown {
-    enum class Question : std::uint8_t { Winner, Hiding, Supplier };
+    enum class Question : std::uint8_t { Winner, Hiding, Supplier, DeepInheritance };
     Question question;
     Change about; ///< Its class, selector, image and message.
 };

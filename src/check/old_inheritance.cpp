@@ -1,5 +1,7 @@
 #include "check/old_inheritance.h"
 
+#include "support/limits.h"
+
 #include <algorithm>
 
 namespace catscan {
@@ -7,11 +9,12 @@ namespace catscan {
 std::optional<OldInheritance::Found> OldInheritance::find(std::string_view superclass, Side side,
                                                           std::string_view selector) const {
     // Bounded, because a stored snapshot can hold a cycle, and so that a deep hierarchy does not cost its square.
-    constexpr unsigned kDeepest = 256;
-    for (unsigned depth = 0; depth < kDeepest; ++depth) {
+    for (unsigned depth = 0;; ++depth) {
         const auto cls = std::ranges::lower_bound(process_.classes, superclass, {}, &ClassIdentity::name);
         if (cls == process_.classes.end() || cls->name != superclass)
-            break;
+            return std::nullopt;
+        if (depth == limits::kComparedSuperclasses)
+            return Found{.isPastLimit = true};
         const std::vector<MethodBehaviour>& methods =
             sortedMethodsOf(static_cast<std::size_t>(cls - process_.classes.begin()));
         const auto found = std::ranges::lower_bound(methods, std::pair(side, selector), {}, &MethodBehaviour::key);
@@ -23,7 +26,6 @@ std::optional<OldInheritance::Found> OldInheritance::find(std::string_view super
         else
             superclass = cls->superclass;
     }
-    return std::nullopt;
 }
 
 const std::vector<MethodBehaviour>& OldInheritance::sortedMethodsOf(std::size_t cls) const {

@@ -13,6 +13,7 @@ public:
     struct Found {
         std::string_view className;
         Provider provider;
+        bool isPastLimit = false; ///< The search gave up, and the rest is empty.
     };
 
     explicit OldInheritance(const ProcessBehaviour& process) : process_(process) {}

@@ -12,6 +12,7 @@ inline constexpr unsigned kFolderDepth = 256;
 inline constexpr unsigned kSymlinkHops = 32;
 inline constexpr unsigned kImagesInProcess = 8192;
 inline constexpr unsigned kLibraryPaths = 1'000'000;
+inline constexpr unsigned kComparedSuperclasses = 256;
 inline constexpr unsigned kIndexedTextBytes = 16384;
 /// Class, category and library names are repeated in the output, so a long one would multiply it.
 inline constexpr unsigned kNameBytes = 4096;

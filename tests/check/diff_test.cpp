@@ -133,6 +133,17 @@ TEST_F(Diffs, ImagesThatSwapHarmlesslyPass) {
                 ElementsAre("image-order-changed - - -"));
 }
 
+TEST_F(Diffs, InheritancePastTheLimitIsUnknown) {
+    std::string chain = "@interface C0 : NSObject @end @implementation C0 - (void)test SAY @end\n";
+    for (int depth = 1; depth <= 257; ++depth)
+        chain += formatted("@interface C{0} : C{1} @end @implementation C{0} @end\n", depth, depth - 1);
+    const Doc result =
+        ask({"diff", app("old", {chain}), app("new", {chain + category("C256", "A") + category("C257", "A")})}, 1);
+    EXPECT_EQ(where(result.at("changes"), "kind", "winner-changed").at("class"), "C256");
+    EXPECT_THAT(result.at("notes").get<Words>(),
+                ElementsAre(AllOf(HasSubstr("limit of 256 superclasses"), EndsWith("-[C257 test]"))));
+}
+
 TEST_F(Diffs, WhatCannotBeComparedIsRefused) {
     const std::string image = app("arm", {a});
     EXPECT_THAT(refusal({"diff", image, app("intel", {a}, {.arch = "x86_64"})}),
