@@ -3,6 +3,8 @@
 #include "cli/run.h"
 #include "support/format.h"
 
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/xxhash.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -22,7 +24,7 @@ std::string faultOf(const Words& words, const Path& file) {
     const char* fault = nullptr;
     if (code < 0 || code > 2)
         fault = "an exit code above 2";
-    else if ((has("json") || has("snapshot")) && !nlohmann::json::accept(out))
+    else if ((has("json") || has("snapshot") || (has("sarif") && !out.empty())) && !nlohmann::json::accept(out))
         fault = "invalid JSON";
     else if (std::ranges::any_of(out, isControl) || std::ranges::any_of(err, isControl))
         fault = "a control character";
@@ -50,16 +52,24 @@ std::vector<Words> commandsFor(std::string_view target, std::string_view bytes, 
                 {"why", image, "--system", file, "+[Local make]"}};
     if (target == "stored")
         return {{"check", image, "--baseline", file, "--format", "json"}, {"diff", file, image}};
-    // Each input gets the tables and the replay. The format varies with its size, to reach them all at less cost.
-    const std::string format = bytes.size() % 3 == 0 ? "text" : "json";
-    const std::string tableFormat = bytes.size() % 3 == 1 ? "csv" : format;
+    // Each input gets the tables and the replay. Its hash picks formats and one more command, to reach all at less
+    // cost.
+    const std::uint64_t choice = llvm::xxh3_64bits(llvm::StringRef(bytes));
+    const std::string format = choice % 3 == 0 ? "text" : "json";
+    const std::string tableFormat = choice % 3 == 1 ? "csv" : format;
+    const std::string gateFormat = std::array{"text", "json", "xcode", "sarif"}[choice / 3 % 4];
+    const std::array<Words, 6> rarer{{{"load-order", file, "--os", "ios12", "--format", format},
+                                      {"snapshot", file},
+                                      {"diff", image, file, "--format", gateFormat},
+                                      {"report", file, "-o", "-"},
+                                      {"check", image, "--linked-from", file, "--format", gateFormat},
+                                      {file}}};
     return {{"categories", file, "--arch", "all", "--format", "json"},
             {"classes", file, "--format", tableFormat},
             {"order", file, "--all-classes", "--format", tableFormat},
             {"why", file, "--selector", "clash", "--format", format},
-            {"check", file, "--enable", "hides-inherited-method,unprefixed-selector", "--format", format},
-            bytes.size() % 2 == 0 ? Words{"load-order", file, "--os", "ios12", "--format", format}
-                                  : Words{"snapshot", file}};
+            {"check", file, "--enable", "hides-inherited-method,unprefixed-selector", "--format", gateFormat},
+            rarer[choice / 12 % rarer.size()]};
 }
 
 } // namespace

@@ -40,7 +40,7 @@ Words seedsFor(std::string_view target) {
     } else {
         for (const char* name : target == "origin" ? std::vector{"fuzz/companion.map", "fuzz/companion.dwarf"}
                                                    : std::vector{"stored/baseline-1.json", "stored/snapshot-1.json",
-                                                                 "stored/system-1.index"})
+                                                                 "stored/system-1.index", "stored/system-2.index"})
             add(testdata(name));
     }
     return seeds;
