@@ -67,7 +67,7 @@ struct Answer {
     std::vector<std::string> caveats;
     /// A category on NSObject that the lookup would reach if the unread classes in between lack the method.
     std::optional<MethodEntry> mayInherit;
-    std::vector<const Call*> swizzlers; ///< Those that name the selector.
+    std::vector<const Call*> swizzlers; ///< The first 32 that name the selector. A caveat counts the rest.
 
     [[nodiscard]] bool isImplemented() const { return winner || runtimeInitializeOf != nullptr; }
 };

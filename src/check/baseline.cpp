@@ -2,6 +2,7 @@
 #include "check/providers.h"
 #include "support/format.h"
 #include "support/json_writer.h"
+#include "support/limits.h"
 
 #include <catscan/baseline.h>
 
@@ -90,6 +91,11 @@ public:
         for (const Entry& entry : entries)
             for (const std::string& method : entry.methodsCovered())
                 entries_[keyOf(entry, method)].push_back(&entry);
+        // Each is compared with every other on its method.
+        for (const auto& [key, rivals] : entries_)
+            if (rivals.size() > limits::kFindingsOnOneMethod)
+                throw Error(formatted("{} of {} is over the limit of 1,024 findings on one method in a baseline",
+                                      key.second, displayName(key.first)));
     }
 
     /// The entries of any rule on the same class and method.
@@ -139,6 +145,7 @@ private:
     bool isCovered(const Entry& found, const std::string& method, const Entries& candidates, const Place& place,
                    Verdict& verdict) const {
         bool covered = false;
+        std::optional<bool> hasNoNewRival;
         for (const Entry* stored : candidates) {
             const WinnerComparison winners = compareWinners(stored->providers, found.providers);
             if (winners == WinnerComparison::Changed && !stored->providers.empty())
@@ -148,8 +155,10 @@ private:
             if (winners == WinnerComparison::Same && hasSameRule(*stored, found))
                 return true;
             // Where names are lost, one more rival is the only sign of a new conflict or a new winner.
-            if (countLosers(narrowedTo(found_.on(found, method), place)) <=
-                countLosers(narrowedTo(stored_.on(found, method), place))) {
+            if (!hasNoNewRival)
+                hasNoNewRival = countLosers(narrowedTo(found_.on(found, method), place)) <=
+                                countLosers(narrowedTo(stored_.on(found, method), place));
+            if (*hasNoNewRival) {
                 covered = true;
                 verdict.verified &= winners == WinnerComparison::Same;
             }

@@ -18,6 +18,16 @@ void warn(Job& job, const std::string& file, std::string cause) {
     job.add({.kind = Problem::Kind::Warning, .file = file, .cause = std::move(cause)});
 }
 
+/// Runs `work`, and puts `file` on an error of its that names none.
+template <typename Work>
+auto naming(const std::string& file, Work work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        throw error.problem().file.empty() ? Error(file, error.what()) : error;
+    }
+}
+
 int listTable(Job& job, Table table) {
     const Report report = job.report();
     const std::vector<TableRow> rows = selectRows(job.open().images(), table, report.filter);
@@ -56,7 +66,9 @@ int explain(Job& job) {
     const Filter& filter = job.arguments.check.filter;
     std::vector<std::vector<Answer>> answers;
     for (const auto& process : processes)
-        answers.push_back(messages.empty() ? process->whyEveryClass(filter) : process->why(messages, filter));
+        answers.push_back(naming(process->name(), [&] {
+            return messages.empty() ? process->whyEveryClass(filter) : process->why(messages, filter);
+        }));
     if (job.isFormat("json"))
         job.writeJson([&](Json& json) { writeWhyJson(job.report(), json, processes, answers); });
     else
@@ -104,10 +116,9 @@ struct Checked {
 
 void writeBaseline(Job& job, const CheckResult& result, const Baseline& previous) {
     const std::string& path = job.arguments.writeBaseline;
-
     job.refuseToOverwriteInputs(path);
     OutputFile file(path);
-    file.write(Baseline::accepting(result, job.arguments.check, previous).text());
+    file.write(naming(path, [&] { return Baseline::accepting(result, job.arguments.check, previous); }).text());
     file.commit();
 }
 
@@ -152,7 +163,7 @@ Checked runCheck(Job& job) {
     } else if (!arguments.writeBaseline.empty()) {
         warn(job, arguments.writeBaseline, "is not written, because the inputs could not be read in full");
     } else if (!path.empty()) {
-        const Baseline::Outcome outcome = baseline.apply(checked.result, arguments.check);
+        const Baseline::Outcome outcome = naming(path, [&] { return baseline.apply(checked.result, arguments.check); });
         checked.accepted = outcome.accepted;
         for (const Baseline::Entry* entry : job.isWhole() ? outcome.stale : std::vector<const Baseline::Entry*>()) {
             checked.stale.push_back(entry->description());
@@ -271,12 +282,9 @@ int compare(Job& job) {
         if (side == 1)
             warnOfIdleFilters(job, inputs.processes());
     }
-    Diff changes;
-    try {
-        changes = diff(sides[0].value(), sides[1].value(), job.arguments.check.filter, options.arch);
-    } catch (const Error& error) {
-        throw error.problem().file.empty() ? Error(joined(paths, " and "), error.what()) : error;
-    }
+    const Diff changes = naming(joined(paths, " and "), [&] {
+        return diff(sides[0].value(), sides[1].value(), job.arguments.check.filter, options.arch);
+    });
     if (job.isFormat("json"))
         job.writeJson([&](Json& json) { writeDiffJson(job.report(), json, changes); });
     else if (job.isFormat("xcode"))

@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include "report/text.h"
+#include "support/format.h"
 
 #include <algorithm>
 
@@ -164,7 +165,7 @@ int run(std::vector<std::string> words, const Console& console) {
     } catch (const Error& error) {
         problem = error.problem();
     } catch (const std::bad_alloc&) {
-        problem = {.file = job ? job->arguments.inputs.front() : "",
+        problem = {.file = job ? joined(job->arguments.inputs) : "",
                    .cause = "there is not enough memory to analyse it"};
     }
     if (job)

@@ -6,6 +6,7 @@ namespace catscan {
 namespace {
 
 constexpr std::string_view kSetAssociatedObject = "_objc_setAssociatedObject";
+constexpr unsigned kUsualCalls = 16;
 
 AssociationPolicy policyOf(const Value& argument) {
     switch (argument.kind == Value::Kind::Constant ? argument.number : ~std::uint64_t{0}) {
@@ -20,6 +21,11 @@ AssociationPolicy policyOf(const Value& argument) {
 
 } // namespace
 
+Associations::Associations(const CodeMap& code)
+    : code_(code),
+      listedCalls_(code.slice().commands.file.size(), kUsualCalls,
+                   "its methods share code, whose association calls add up to more than the file has bytes") {}
+
 const CodeMap::ImportSites& Associations::sites() const {
     return sites_.get([&] { return code_.sitesOf(kSetAssociatedObject); });
 }
@@ -30,15 +36,13 @@ std::vector<AssociationCall> Associations::callsIn(std::uint64_t function) const
     const std::string_view code = code_.instructionSet() != nullptr ? code_.functionAt(function) : "";
     if (code.empty())
         return {AssociationCall()};
-    // Any number of methods can share a function, so a large one is looked at only once.
-    constexpr std::size_t kLarge = 1024;
-    if (code.size() < kLarge)
-        return findCalls(function, code);
-    const std::scoped_lock lock(mutex_);
-    auto known = largeFunctions_.find(function);
-    if (known == largeFunctions_.end())
-        known = largeFunctions_.emplace(function, findCalls(function, code)).first;
-    return known->second;
+    // Any number of methods can share a function, so all but the quickest answers are kept.
+    constexpr std::size_t kSmall = 1024;
+    if (code.size() < kSmall && !code_.mayReferTo(function, code, sites()))
+        return {};
+    const std::vector<AssociationCall>& calls = calls_.get(function, [&] { return findCalls(function, code); });
+    listedCalls_.charge(calls.size());
+    return calls;
 }
 
 std::vector<AssociationCall> Associations::findCalls(std::uint64_t function, std::string_view code) const {

@@ -2,14 +2,12 @@
 
 #include "code/code_map.h"
 
-#include <map>
-
 namespace catscan {
 
 /// Recovers the policy that a function passes to objc_setAssociatedObject.
 class Associations {
 public:
-    explicit Associations(const CodeMap& code) : code_(code) {}
+    explicit Associations(const CodeMap& code);
 
     [[nodiscard]] bool isImported() const { return sites().imported; }
     [[nodiscard]] std::vector<AssociationCall> callsIn(std::uint64_t function) const;
@@ -20,8 +18,8 @@ private:
 
     const CodeMap& code_;
     Lazy<CodeMap::ImportSites> sites_;
-    mutable std::mutex mutex_;
-    mutable std::map<std::uint64_t, std::vector<AssociationCall>> largeFunctions_;
+    LazyMap<std::uint64_t, std::vector<AssociationCall>> calls_;
+    Budget listedCalls_;
 };
 
 } // namespace catscan

@@ -12,6 +12,9 @@ constexpr std::string_view kSelectorStubPrefix = "_objc_msgSend$";
 /// +load that logs a message or makes a singleton.
 constexpr unsigned kDeepestCall = 4;
 constexpr std::size_t kMostFunctions = 256;
+constexpr unsigned kUsualSelectors = 64;
+/// A selector that is found is kept, so it costs the bytes that it takes.
+constexpr unsigned kStepsPerSelector = sizeof(std::string_view);
 
 template <typename T>
 void sortAndDropRepeats(std::vector<T>& values) {
@@ -20,6 +23,13 @@ void sortAndDropRepeats(std::vector<T>& values) {
 }
 
 } // namespace
+
+SwizzleFinder::SwizzleFinder(const CodeMap& code, const Tables& tables, const ListReader& lists)
+    : code_(code), tables_(tables), lists_(lists),
+      steps_(limits::kSwizzleStepFactor * code.slice().commands.file.size(), 0,
+             "the search for swizzling is over the limit of 16 steps for each byte of the file"),
+      listedSelectors_(code.slice().commands.file.size(), kUsualSelectors,
+                       "its +loads and initializers share code, and swizzle more selectors than the file has bytes") {}
 
 bool SwizzleFinder::importsAnySwizzler() const {
     return importsAnySwizzler_.get([&] {
@@ -109,16 +119,14 @@ SwizzleFinder::Summary SwizzleFinder::summarize(std::uint64_t function) const {
     std::erase(summary.sent, "");
     std::erase(summary.named, "");
     std::erase(summary.classes, nullptr);
+    sortAndDropRepeats(summary.named);
     sortAndDropRepeats(summary.functions);
     sortAndDropRepeats(summary.classes);
     return summary;
 }
 
 const SwizzleFinder::Summary& SwizzleFinder::summaryOf(std::uint64_t function) const {
-    std::unique_lock lock(mutex_);
-    const Lazy<Summary>& summary = summaries_[function];
-    lock.unlock();
-    return summary.get([&] { return summarize(function); });
+    return summaries_.get(function, [&] { return summarize(function); });
 }
 
 void SwizzleFinder::addMethods(const Implementation& owner, MethodsByName& methods) const {
@@ -128,10 +136,7 @@ void SwizzleFinder::addMethods(const Implementation& owner, MethodsByName& metho
 }
 
 const SwizzleFinder::MethodsByName& SwizzleFinder::methodsOf(const Implementation& owner) const {
-    std::unique_lock lock(mutex_);
-    const Lazy<MethodsByName>& methods = methods_[&owner];
-    lock.unlock();
-    return methods.get([&] {
+    return methods_.get(&owner, [&] {
         MethodsByName found;
         addMethods(owner, found);
         return found;
@@ -143,7 +148,9 @@ std::vector<SwizzleFinder::Step> SwizzleFinder::nextSteps(const Step& step, cons
     std::vector<Step> steps;
     for (const std::uint64_t function : summary.functions | std::views::take(kMostFunctions))
         steps.push_back({function, step.owner});
+    steps_.charge(steps.size());
     const auto addReceiver = [&](const MethodsByName& methods) {
+        steps_.charge(summary.sent.size());
         for (const std::string_view selector : summary.sent)
             if (const auto found = methods.find(selector); found != methods.end())
                 for (const Step& method : found->second | std::views::take(4))
@@ -169,14 +176,19 @@ Swizzling SwizzleFinder::follow(std::uint64_t function, const Implementation* ow
         return {};
     if (code_.instructionSet() == nullptr || code_.functionAt(function).empty())
         return {Swizzling::Verdict::Unknown};
+    const Swizzling& found = results_.get({function, owner}, [&] { return search({function, owner}); });
+    listedSelectors_.charge(found.selectors.size());
+    return found;
+}
 
+Swizzling SwizzleFinder::search(const Step& start) const {
     struct Visit {
         Step step;
         unsigned depth;
         std::vector<std::size_t> callers;
     };
-    std::vector<Visit> visits{{{function, owner}, 0}};
-    std::map<std::uint64_t, std::size_t> numbers{{function, 0}};
+    std::vector<Visit> visits{{start, 0}};
+    std::map<std::uint64_t, std::size_t> numbers{{start.function, 0}};
     std::vector<std::size_t> swizzlers;
     for (std::size_t number = 0; number < visits.size(); ++number) {
         const Summary& summary = summaryOf(visits[number].step.function);
@@ -201,7 +213,9 @@ Swizzling SwizzleFinder::follow(std::uint64_t function, const Implementation* ow
         if (onTheWay[number])
             continue;
         onTheWay[number] = true;
-        llvm::append_range(result.selectors, summaryOf(visits[number].step.function).named);
+        const std::vector<std::string_view>& named = summaryOf(visits[number].step.function).named;
+        steps_.charge(kStepsPerSelector * named.size());
+        llvm::append_range(result.selectors, named);
         llvm::append_range(swizzlers, visits[number].callers);
     }
     sortAndDropRepeats(result.selectors);

@@ -3,16 +3,13 @@
 #include "code/trace.h"
 #include "objc/tables.h"
 
-#include <map>
-
 namespace catscan {
 
 /// Follows a +load or an initializer through the helpers, blocks and methods of its image to the runtime functions
 /// that change method lists.
 class SwizzleFinder {
 public:
-    SwizzleFinder(const CodeMap& code, const Tables& tables, const ListReader& lists)
-        : code_(code), tables_(tables), lists_(lists) {}
+    SwizzleFinder(const CodeMap& code, const Tables& tables, const ListReader& lists);
 
     [[nodiscard]] Swizzling follow(std::uint64_t function, const Implementation* owner) const;
 
@@ -33,6 +30,7 @@ private:
     using MethodsByName = ViewMap<llvm::SmallVector<Step, 1>>;
 
     [[nodiscard]] bool importsAnySwizzler() const;
+    [[nodiscard]] Swizzling search(const Step& start) const;
     [[nodiscard]] const Summary& summaryOf(std::uint64_t function) const;
     [[nodiscard]] Summary summarize(std::uint64_t function) const;
     void addCall(const CallSite& call, Summary& summary) const;
@@ -50,9 +48,11 @@ private:
     const ListReader& lists_;
     Lazy<bool> importsAnySwizzler_;
     Lazy<MethodsByName> categoryMethods_;
-    mutable std::mutex mutex_;
-    mutable std::map<std::uint64_t, Lazy<Summary>> summaries_;
-    mutable std::map<const Implementation*, Lazy<MethodsByName>> methods_;
+    LazyMap<std::uint64_t, Summary> summaries_;
+    LazyMap<const Implementation*, MethodsByName> methods_;
+    LazyMap<std::pair<std::uint64_t, const Implementation*>, Swizzling> results_;
+    Budget steps_;
+    Budget listedSelectors_;
 };
 
 } // namespace catscan

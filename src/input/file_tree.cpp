@@ -115,13 +115,24 @@ Node& FileTree::grant(const std::string& path) {
         throw Error(path, "is a pipe or a device, not a file or a folder");
     node->givenPath_ = llvm::StringRef(path).rtrim('/');
     node->granted_ = true;
+    followed_.clear();
     return *node;
+}
+
+void FileTree::changeRoot(Node& folder) {
+    root_ = &folder;
+    followed_.clear();
+}
+
+void FileTree::alias(Node& copy, Node& original) {
+    copy.original_ = &original;
+    followed_.clear();
 }
 
 Node& FileTree::mount(Node& zipFile) {
     if (zipFile.mounted_ != nullptr)
         return *zipFile.mounted_;
-    ZipArchive& zip = zips_.emplace_back(zipFile.contents());
+    ZipArchive& zip = zips_.emplace_back(zipFile.contents(), zipFile.zip_);
     Node& top = nodes_.emplace_back();
     top.name = fs::path(zipFile.name).stem();
     top.givenPath_ = zipFile.path();
@@ -181,11 +192,21 @@ Node* FileTree::find(Node& folder, std::string_view name) {
 }
 
 Resolution FileTree::resolve(Node& start, std::string_view path, const Node* reach) {
-    unsigned hops = 0;
-    return resolve(start, path, reach, hops);
+    return resolve(start, path, reach, 0);
 }
 
-Resolution FileTree::resolve(Node& start, std::string_view path, const Node* reach, unsigned& hops) {
+/// Each link is followed once, however many paths go through it. Meanwhile it leads nowhere, which ends a loop.
+Resolution FileTree::follow(Node& link, const Node* reach, unsigned depth) {
+    if (const auto known = followed_.find({&link, reach}); known != followed_.end())
+        return known->second;
+    if (depth >= limits::kSymlinkHops)
+        return {};
+    const std::string path = link.symlinkTarget();
+    Resolution& target = followed_[{&link, reach}];
+    return target = resolve(*link.parent, path, reach, depth + 1);
+}
+
+Resolution FileTree::resolve(Node& start, std::string_view path, const Node* reach, unsigned depth) {
     const auto mayRead = [&](const Node* node) {
         while (node != nullptr && !node->granted_ && node != reach)
             node = node->parent;
@@ -215,9 +236,7 @@ Resolution FileTree::resolve(Node& start, std::string_view path, const Node* rea
         } else if (node->original_ != nullptr) {
             node = node->original_;
         } else if (node->kind == Node::Kind::Symlink) {
-            if (++hops > limits::kSymlinkHops)
-                return {};
-            const Resolution target = resolve(*node->parent, node->symlinkTarget(), reach, hops);
+            const Resolution target = follow(*node, reach, depth);
             if (target.node == nullptr)
                 return target;
             node = target.node;

@@ -59,12 +59,12 @@ public:
     /// Opens a path that the user gave, and allows reading under it.
     Node& grant(const std::string& path);
     /// Makes absolute paths start at this folder, as in a system root.
-    void changeRoot(Node& folder) { root_ = &folder; }
+    void changeRoot(Node& folder);
     /// The folder inside a zip file.
     Node& mount(Node& zipFile);
 
     /// Makes paths that lead to `copy` lead to `original`, as the symlink that it replaced did.
-    static void alias(Node& copy, Node& original) { copy.original_ = &original; }
+    void alias(Node& copy, Node& original);
 
     /// The entries of a folder, sorted by name.
     std::vector<Node*> list(Node& folder);
@@ -76,11 +76,13 @@ private:
     Node& childNamed(Node& folder, std::string_view name, Node::Kind kind);
     Node* find(Node& folder, std::string_view name);
     void readFolder(Node& folder);
-    Resolution resolve(Node& start, std::string_view path, const Node* reach, unsigned& hops);
+    Resolution resolve(Node& start, std::string_view path, const Node* reach, unsigned depth);
+    Resolution follow(Node& link, const Node* reach, unsigned depth);
 
     std::deque<Node> nodes_;
     std::deque<ZipArchive> zips_;
     Node* root_;
+    std::map<std::pair<const Node*, const Node*>, Resolution> followed_; ///< By symlink and reach.
 };
 
 /// A name as a Mac's disk compares it: without regard to letter case or to how accents are composed.

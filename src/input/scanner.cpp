@@ -4,6 +4,8 @@
 #include "support/format.h"
 #include "support/limits.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
 #include <array>
 
@@ -21,6 +23,25 @@ bool isResource(const Node& file) {
 /// Finder keeps extended attributes in these when it zips or copies to another file system.
 bool isFinderLitter(const Node& node) {
     return node.name == "__MACOSX" || node.name.starts_with("._") || node.name == ".DS_Store";
+}
+
+bool hasName(const Node& node, std::string_view name) {
+    return llvm::StringRef(node.name).equals_insensitive(name);
+}
+
+/// An .ipa and an .xcarchive have these beside the app. They hold copies of Apple's code that never run.
+bool isForTheAppStore(const Node& node) {
+    constexpr std::array kNames{"SwiftSupport", "WatchKitSupport", "WatchKitSupport2", "MessagesApplicationSupport",
+                                "MessagesApplicationExtensionSupport"};
+    return std::ranges::any_of(kNames, [&](const char* name) { return hasName(node, name); });
+}
+
+bool isScript(const Node& executable) {
+    try {
+        return executable.head().starts_with("#!");
+    } catch (const Error&) {
+        return false; // Opening it will say why, and the rest of its bundle is still read.
+    }
 }
 
 /// A bare executable finds its libraries as a bundle's would, or up to one folder above its own (`../lib`).
@@ -93,16 +114,15 @@ private:
                                    .reach = place.named && !file.inZip() ? reachOf(file) : nullptr,
                                    .named = place.named,
                                    .required = place.named});
+        } else if (mayBeContainer && file.hasExtension(".ipa")) {
+            throw Error("is not a zip, as an .ipa is; it is damaged, or was not downloaded");
+        } else if (file.hasExtension(".dylib")) {
+            log_.add(Problem::Kind::Warning, file.path(), "is not a Mach-O file, despite its name; passed over");
         }
     }
 
-    /// A zip of one thing stands for that thing. Beside an .ipa's Payload lie copies that never run.
+    /// A zip of one thing stands for that thing.
     void visitZip(Node& top, Place place) {
-        if (Node* payload = tree_.resolve(top, "Payload").node;
-            payload != nullptr && payload->kind == Node::Kind::Folder) {
-            visit(*payload, place);
-            return;
-        }
         std::vector<Node*> entries = tree_.list(top);
         std::erase_if(entries, [](const Node* entry) { return isFinderLitter(*entry); });
         visit(entries.size() == 1 ? *entries.front() : top, place);
@@ -110,7 +130,6 @@ private:
 
     /// What a symlink leads to inside the inputs is scanned where it really is.
     void visitSymlink(Node& link) {
-
         if (!isResource(link) && tree_.resolve(*link.parent, link.name).outside)
             log_.add(Problem::Kind::Warning, link.path(), "is a symlink that leads outside the inputs; not followed");
     }
@@ -128,11 +147,15 @@ private:
             (place.named && !folder.hasExtension(".xcarchive") && declaresExecutable(folder)))
             enterBundle(folder, place);
         place.named = false;
-        Node* payload = folder.hasExtension(".xcarchive") ? tree_.resolve(folder, "Products").node : nullptr;
-        for (Node* entry : tree_.list(folder)) {
-            const bool neverRuns = payload != nullptr && entry != payload && entry->name != "dSYMs";
+        const std::vector<Node*> entries = tree_.list(folder);
+        const auto holds = [&](std::string_view name) {
+            return std::ranges::any_of(entries, [&](const Node* entry) { return hasName(*entry, name); });
+        };
+        const bool isPackage = holds("Payload") || holds("Products");
+        for (Node* entry : entries) {
+            const bool neverRuns = isPackage && isForTheAppStore(*entry);
             if (Node* original = originalOf(*entry, place))
-                FileTree::alias(*entry, *original);
+                tree_.alias(*entry, *original);
             else if (!isFinderLitter(*entry) && !neverRuns)
                 visit(*entry, place);
         }
@@ -194,7 +217,7 @@ private:
         if (place.outermost == nullptr)
             place.outermost = &bundle;
         place.executable = found.node;
-        if (!found.node->head().starts_with("#!"))
+        if (!isScript(*found.node))
             scan_.files.push_back({.file = found.node,
                                    .bundle = &bundle,
                                    .outermost = place.outermost,

@@ -1,8 +1,10 @@
 #include "input/zip_archive.h"
 
 #include "input/libzip.h"
+#include "support/budget.h"
 #include "support/format.h"
 #include "support/limits.h"
+#include "support/string_map.h"
 
 #include <algorithm>
 #include <libdeflate.h>
@@ -27,7 +29,15 @@ std::shared_ptr<char> allocate(std::size_t size) {
 
 } // namespace
 
-ZipArchive::ZipArchive(FileContents contents) : contents_(std::move(contents)) {
+struct ZipArchive::Budgets {
+    Budget inflatedBytes{limits::kInflatedBytes, 0, "the zip is over the limit of 16 GiB to inflate"};
+    Budget members{limits::kZipMembers, 0, "the zip is over the limit of a million members"};
+    Budget nestedZips{limits::kNestedZips, 0, "the zip is over the limit of 256 zips inside it"};
+};
+
+ZipArchive::ZipArchive(FileContents contents, const ZipArchive* outer)
+    : contents_(std::move(contents)), budgets_(outer != nullptr ? outer->budgets_ : std::make_shared<Budgets>()) {
+    budgets_->nestedZips.charge(outer != nullptr ? 1 : 0);
     const Libzip& libzip = Libzip::get();
     zip_source_t* source = libzip.sourceBufferCreate(contents_.bytes.view().data(), contents_.bytes.size(), 0, nullptr);
     zip_t* opened = source != nullptr ? libzip.openFromSource(source, ZIP_RDONLY, nullptr) : nullptr;
@@ -36,7 +46,9 @@ ZipArchive::ZipArchive(FileContents contents) : contents_(std::move(contents)) {
         throw Error("the zip has no readable directory; it is truncated or damaged");
     }
     zip_.reset(opened, libzip.discard);
-    entries_.resize(static_cast<std::size_t>(libzip.getNumEntries(opened, 0)));
+    const auto count = static_cast<std::size_t>(libzip.getNumEntries(opened, 0));
+    budgets_->members.charge(count);
+    entries_.resize(count);
     for (std::size_t index = 0; index < entries_.size(); ++index) {
         zip_stat_t status{};
         zip_uint32_t attributes = 0;
@@ -51,9 +63,15 @@ ZipArchive::ZipArchive(FileContents contents) : contents_(std::move(contents)) {
                            S_ISLNK(attributes >> 16)};
         std::ranges::replace(entries_[index].name, '\\', '/'); // As some Windows tools write them.
     }
+    ViewMap<Entry*> byName(static_cast<unsigned>(count));
+    for (Entry& entry : entries_)
+        if (Entry* earlier = std::exchange(byName[entry.name], &entry))
+            entry.isAmbiguous = earlier->isAmbiguous || earlier->crc != entry.crc || earlier->size != entry.size;
 }
 
 std::uint64_t ZipArchive::read(const Entry& entry, bool compressed, char* into, std::uint64_t count) {
+    if (entry.isAmbiguous)
+        throw Error("the zip has two different members of this name");
     const Libzip& libzip = Libzip::get();
     const std::scoped_lock lock(mutex_);
     zip_file_t* file = libzip.fopenIndex(zip_.get(), static_cast<std::uint64_t>(&entry - entries_.data()),
@@ -76,8 +94,7 @@ std::string ZipArchive::peek(const Entry& entry, unsigned count) {
 FileContents ZipArchive::inflate(const Entry& entry) {
     if (entry.size > limits::kSliceBytes)
         throw Error("the zip member is over the limit of 4 GiB");
-    if ((inflated_ += entry.size) > limits::kInflatedBytes)
-        throw Error("the zip is over the limit of 16 GiB to inflate");
+    budgets_->inflatedBytes.charge(entry.size);
     if (entry.compressedSize > contents_.bytes.size() || entry.size / kBestDeflateRatio > entry.compressedSize)
         throw Error("the zip member claims more bytes than its data can hold");
     const std::shared_ptr<char> memory = allocate(entry.size);

@@ -2,7 +2,6 @@
 
 #include "input/file_contents.h"
 
-#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -20,9 +19,11 @@ public:
         std::uint32_t crc = 0;
         bool isDeflated = false;
         bool isSymlink = false;
+        bool isAmbiguous = false; ///< Another member has its name and other contents, so reading it throws.
     };
 
-    explicit ZipArchive(FileContents contents);
+    /// A zip inside another shares the limits of that one.
+    ZipArchive(FileContents contents, const ZipArchive* outer);
 
     [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
     /// At most the first `count` bytes of a member, without inflating the rest.
@@ -30,6 +31,8 @@ public:
     FileContents inflate(const Entry& entry);
 
 private:
+    struct Budgets;
+
     /// Returns how many bytes it read.
     std::uint64_t read(const Entry& entry, bool compressed, char* into, std::uint64_t count);
 
@@ -37,7 +40,7 @@ private:
     std::shared_ptr<zip> zip_;
     std::vector<Entry> entries_;
     std::mutex mutex_;
-    std::atomic<std::uint64_t> inflated_ = 0;
+    std::shared_ptr<const Budgets> budgets_;
 };
 
 } // namespace catscan

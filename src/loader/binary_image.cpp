@@ -123,7 +123,11 @@ public:
         return found;
     }
 
-    std::vector<Problem> problems() const override { return log_.problems(); }
+    std::vector<Problem> problems() const override {
+        if (const auto failure = origins_.lineFailure())
+            log_.add(Problem::Kind::Warning, {}, "its DWARF gives no source lines: " + *failure);
+        return log_.problems();
+    }
 
 private:
     const ImageInfo& describe(ImageIdentity identity) {

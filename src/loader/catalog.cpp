@@ -160,9 +160,10 @@ std::vector<Problem> Catalog::problems() const {
 
 std::vector<std::string> Catalog::openedFiles() const {
     std::vector<std::string> paths = inputFiles_;
-    for (const Node* file : store_.allFiles())
-        if (!file->inZip())
-            paths.push_back(file->diskPath());
+    for (const std::vector<const Node*>& files : {store_.allFiles(), debugFiles_->dsymFiles()})
+        for (const Node* file : files)
+            if (!file->inZip())
+                paths.push_back(file->diskPath());
     return paths;
 }
 

@@ -6,6 +6,9 @@ namespace catscan {
 
 DyldOrder::DyldOrder(const ImageGraph& graph, const OSRelease& os)
     : graph_(graph), os_(os), places_(graph.nodes.size()) {
+    for (NodeId node = 0; node < places_.size(); ++node)
+        if (!graph.nodes[node].isRead)
+            places_[node].unreadIndex = unreadCount_++;
     for (const NodeId root : graph.roots) {
         load(root);
         loadDependents(root);
@@ -153,14 +156,24 @@ void DyldOrder::initialize(NodeId node, Batch& batch, std::vector<bool>& visited
 }
 
 const DyldOrder::Distances& DyldOrder::distancesFrom(NodeId node) const {
-    const auto [place, isNew] = distances_.try_emplace(node);
+    const auto [place, isNew] = distances_.try_emplace(node); // Empty for a cycle back to it.
     if (!isNew)
         return place->second;
-    Distances found{{graph_.nodes[node].isRead ? kNever : node, 0}};
-    for (const ImageGraph::Link& link : graph_.nodes[node].links)
-        if (!link.upward && !graph_.nodes[link.target].isMissing)
-            for (const auto& [below, distance] : distancesFrom(link.target))
-                found[below] = std::max(found[below], distance + 1);
+    Distances found(unreadCount_);
+    const auto reach = [&](std::size_t unread, unsigned distance) {
+        found[unread] = std::max(found[unread], static_cast<std::uint16_t>(distance == 0 ? 0 : distance + 1));
+    };
+    for (const ImageGraph::Link& link : graph_.nodes[node].links) {
+        if (link.upward || graph_.nodes[link.target].isMissing)
+            continue;
+        if (!graph_.nodes[link.target].isRead) {
+            reach(places_[link.target].unreadIndex, 1);
+            continue;
+        }
+        const Distances& below = distancesFrom(link.target);
+        for (std::size_t unread = 0; unread < below.size(); ++unread)
+            reach(unread, below[unread]);
+    }
     return place->second = std::move(found);
 }
 
@@ -178,10 +191,8 @@ bool DyldOrder::certainlyOutranks(NodeId node, NodeId other) const {
     const std::scoped_lock lock(mutex_);
     const Distances& own = distancesFrom(node);
     const int margin = places_[node].loadIndex < places_[other].loadIndex ? 0 : 1;
-    return std::ranges::all_of(distancesFrom(other), [&](const auto& below) {
-        const auto shared = own.find(below.first);
-        return below.first == kNever || (shared != own.end() && shared->second >= below.second + margin);
-    });
+    return std::ranges::equal(own, distancesFrom(other),
+                              [&](int distance, int rival) { return rival == 0 || distance >= rival + margin; });
 }
 
 } // namespace catscan

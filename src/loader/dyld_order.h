@@ -43,14 +43,14 @@ private:
         std::uint32_t loadIndex = kNever;
         int height = kUnmeasured; ///< Measured again for each batch.
         int rankedHeight = 0;
+        std::uint32_t unreadIndex = kNever; ///< Its place in Distances.
         bool linksVisited = false;
         bool active = false; ///< Not held back by delay-init.
         bool queued = false; ///< As the target of an upward link, in this batch.
         bool initialized = false;
     };
-    /// The longest way from an image to each unread library below it. The key kNever is for ways that end in a known
-    /// leaf.
-    using Distances = std::map<NodeId, int>;
+    /// For each unread library, the images on the longest way down to it from one image; 0 if there is no way.
+    using Distances = std::vector<std::uint16_t>;
 
     void load(NodeId node);
     void loadDependents(NodeId node);
@@ -68,6 +68,7 @@ private:
     std::vector<NodeId> mapped_; ///< Delayed images too.
     std::vector<NodeId> loadOrder_;
     std::vector<Batch> batches_;
+    std::uint32_t unreadCount_ = 0;
     mutable std::mutex mutex_;
     mutable std::map<NodeId, Distances> distances_;
 };

@@ -186,7 +186,7 @@ NodeId GraphBuilder::findLibrary(const Library& library, NodeId from) {
 void GraphBuilder::tryPath(const std::string& path, NodeId owner, Search& search) {
     if (search.found)
         return;
-    if (++pathsTried_ > limits::kLibraryPaths)
+    if ((pathsTried_ += 1 + path.size() / limits::kPathBytes) > limits::kLibraryPaths)
         throw Error("finding its libraries is over the limit of a million paths to try");
     StringRef rest = path;
     if (rest.starts_with("/")) {

@@ -30,6 +30,8 @@ public:
 
     /// The files whose images are in the graph.
     [[nodiscard]] const std::set<const Node*>& files() const { return files_; }
+    [[nodiscard]] const ImageGraph& graph() const { return graph_; }
+    [[nodiscard]] std::size_t pathsTried() const { return pathsTried_; }
     /// Logs the libraries that were not found.
     ImageGraph finish();
 

@@ -2,6 +2,7 @@
 
 #include "loader/image_store.h"
 #include "loader/index_file.h"
+#include "support/budget.h"
 #include "support/format.h"
 #include "support/limits.h"
 
@@ -16,7 +17,8 @@ class IndexedImage final : public Image {
 public:
     IndexedImage(std::shared_ptr<const IndexFile> file, const index::Image& record)
         : file_(std::move(file)), record_(record), log_(file_->path(), {}),
-          listBudget_(64 * static_cast<std::int64_t>(file_->size())) {
+          listEntries_(2 * file_->size(), 256,
+                       "the system index is damaged: its lists add up to more entries than it has bytes to hold") {
         info_.path = text(record.path);
         info_.name = leafName(info_.path);
         info_.arch = text(record.arch);
@@ -185,9 +187,7 @@ private:
         index::List header{};
         const auto read = [&] {
             header = file_->at(index::Array<index::List>{static_cast<std::uint32_t>(ref.address), 1}, 0);
-            if ((listBudget_ -= static_cast<std::int64_t>(sizeof(Stored)) *
-                                std::max<std::int64_t>(header.count - std::int64_t{256}, 0)) < 0)
-                throw Error("the system index is damaged: its lists add up to more entries than it has bytes to hold");
+            listEntries_.charge(header.count);
             list.entries = file_->convertAll(index::Array<Stored>{header.offset, header.count}, convert);
         };
         list.complete = (!ref || log_.attempt(read)) && (header.flags & index::kIncomplete) == 0;
@@ -197,7 +197,7 @@ private:
     std::shared_ptr<const IndexFile> file_;
     index::Image record_;
     mutable ProblemLog log_;
-    mutable std::atomic<std::int64_t> listBudget_;
+    Budget listEntries_;
     std::vector<Category> categories_;
     std::vector<std::uint32_t> nonLazyClasses_;
     std::vector<std::uint32_t> nonLazyCategories_;

@@ -1,5 +1,7 @@
 #include "loader/catalog.h"
+#include "support/budget.h"
 #include "support/format.h"
+#include "support/limits.h"
 
 #include <llvm/BinaryFormat/MachO.h>
 
@@ -69,10 +71,21 @@ private:
                         sources_.byInstallName.emplace(image->info().installName, &found);
     }
 
+    /// Each process is replayed on its own, so many small executables would multiply a large library.
+    void chargeForRepeats(const GraphBuilder& builder) {
+        std::size_t records = 0;
+        for (const ImageGraph::Node& node : builder.graph().nodes)
+            for (const ImagePtr& image : node.images)
+                if (!node.isSystem && !planned_.insert(image.get()).second)
+                    records += image->classCount() + image->categories().size() + image->info().libraries.size();
+        repeatedRecords_.charge(records == 0 ? 0 : records + builder.pathsTried());
+    }
+
     template <typename Start>
     void addPlan(std::vector<const FoundFile*> members, const std::string& arch, bool takesDlopen, Start start) {
         const FoundFile* root = members.front();
         try {
+            repeatedRecords_.requireSomeLeft();
             auto builder = std::make_unique<GraphBuilder>(sources_, arch);
             start(*builder);
             for (const FoundFile* found : embeddedIn(root->outermost))
@@ -81,6 +94,7 @@ private:
             if (takesDlopen)
                 for (const FoundFile& found : catalog_.opened())
                     builder->dlopen(found);
+            chargeForRepeats(*builder);
             for (const Node* file : builder->files())
                 plansWith_.emplace(file, plans_.size());
             plans_.push_back({root, std::move(members), arch, std::move(builder)});
@@ -169,6 +183,10 @@ private:
     LibrarySources& sources_;
     std::vector<Plan> plans_; ///< One whose root another process turns out to load has no builder.
     std::multimap<const Node*, std::size_t> plansWith_;
+    std::set<const Image*> planned_;
+    Budget repeatedRecords_{limits::kRepeatedRecords, 0,
+                            "is not replayed: the processes are over the limit of 4 million records that they share. "
+                            "Give fewer at once"};
     std::map<const Node*, std::vector<const FoundFile*>> embedded_; ///< By outermost bundle.
 };
 

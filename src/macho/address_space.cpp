@@ -3,7 +3,8 @@
 namespace catscan {
 
 AddressSpace::AddressSpace(const LoadCommands& commands)
-    : longStringBudget_(static_cast<std::int64_t>(commands.file.size() * limits::kLongStringFactor)) {
+    : longStrings_(commands.file.size() * limits::kLongStringFactor, 0,
+                   "long strings are shared by so many entries that they pass the limit of 128 times the file's size") {
     const auto add = [&](std::uint64_t address, std::uint64_t offset, std::uint64_t size) {
         const Bytes bytes = commands.file.slice(offset, size, {"segment", "fileoff"});
         // Maps keyed by address reserve the two highest keys.
@@ -31,6 +32,13 @@ AddressSpace::AddressSpace(const LoadCommands& commands)
     for (std::size_t index = 1; index < regions_.size(); ++index)
         if (regions_[index].address - regions_[index - 1].address < regions_[index - 1].bytes.size())
             fail({"segment", "vmaddr"}, regions_[index].address, "overlaps another segment");
+
+    // Sections are read by address, so many that name the same bytes would multiply the file.
+    std::uint64_t covered = 0;
+    for (const Section& section : commands.sections)
+        if (const Region* region = regionOf(section.address))
+            if ((covered += std::min(section.size, region->from(section.address).size())) > 2 * commands.file.size())
+                fail({"section", "addr"}, section.address, "overlaps other sections");
 }
 
 void AddressSpace::failAt(std::uint64_t address, Field field) const {
@@ -38,11 +46,10 @@ void AddressSpace::failAt(std::uint64_t address, Field field) const {
 }
 
 std::string_view AddressSpace::longString(std::uint64_t address, Field field) const {
-    if (longStringBudget_ < 0)
-        throw Error("long strings are shared by so many entries that they pass the limit of 128 times the file's size");
+    longStrings_.requireSomeLeft();
     const std::string_view rest = from(address, field).view();
     const std::size_t length = rest.find('\0');
-    longStringBudget_ -= static_cast<std::int64_t>(std::min(length, rest.size()));
+    longStrings_.charge(std::min(length, rest.size()));
     if (length == std::string_view::npos)
         fail(field, address, "the string has no end");
     return rest.substr(0, length);

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "macho/load_commands.h"
+#include "support/budget.h"
 #include "support/limits.h"
 
 #include <algorithm>
-#include <atomic>
 
 namespace catscan {
 
@@ -76,7 +76,7 @@ private:
     [[nodiscard]] std::string_view longString(std::uint64_t address, Field field) const;
 
     std::vector<Region> regions_;
-    mutable std::atomic<std::int64_t> longStringBudget_;
+    Budget longStrings_;
 };
 
 } // namespace catscan

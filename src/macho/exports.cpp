@@ -6,8 +6,14 @@ namespace catscan {
 namespace {
 
 constexpr Field kTrie{"export trie"};
+/// A search of a linker's trie reads less than a tenth of this.
+constexpr std::uint64_t kUsualSearchBytes = 8192;
 
 } // namespace
+
+Exports::Exports(const LoadCommands& commands)
+    : commands_(commands), searchedBytes_(commands.file.size() * limits::kLongStringFactor, kUsualSearchBytes,
+                                          "searching its export trie is over the limit of 128 times the file's size") {}
 
 std::optional<Export> Exports::readNode(Cursor& node) const {
     const std::uint64_t size = node.uleb();
@@ -33,14 +39,16 @@ std::optional<Export> Exports::find(std::string_view symbol) const {
     }
     if (commands_.exportTrie->empty())
         return std::nullopt;
-    // Each step uses up some of the name, so a trie with a cycle cannot hold the search.
+    searchedBytes_.requireSomeLeft();
+    std::optional<Export> found;
+    std::uint64_t bytesRead = 0;
     for (std::optional<std::uint64_t> next = 0; next;) {
         Cursor node(*commands_.exportTrie, kTrie, *next);
-        const auto own = readNode(node);
-        if (symbol.empty())
-            return own;
+        const std::uint64_t start = node.offset();
         next.reset();
-        for (unsigned children = node.byte(); children > 0 && !next; --children) {
+        if (const auto own = readNode(node); symbol.empty())
+            found = own;
+        for (unsigned children = symbol.empty() ? 0 : node.byte(); children > 0 && !next; --children) {
             const std::string_view edge = node.string();
             const std::uint64_t child = node.uleb();
             if (edge.empty() || edge.size() > 16 * std::size_t{limits::kNameBytes})
@@ -50,8 +58,13 @@ std::optional<Export> Exports::find(std::string_view symbol) const {
                 next = child;
             }
         }
+        if ((bytesRead += node.offset() - start) > commands_.exportTrie->size()) {
+            searchedBytes_.charge(bytesRead);
+            node.fail("has a node that is reached twice");
+        }
     }
-    return std::nullopt;
+    searchedBytes_.charge(bytesRead);
+    return found;
 }
 
 void Exports::forEach(const std::function<void(std::string_view, const Export&)>& visit) const {

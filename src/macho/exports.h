@@ -1,6 +1,7 @@
 #pragma once
 
 #include "macho/symbol_table.h"
+#include "support/budget.h"
 #include "support/lazy.h"
 #include "support/string_map.h"
 
@@ -18,7 +19,7 @@ struct Export {
 /// LLVM's iterator errs on an empty trie, hangs on a bad one, and cannot look up one name.
 class Exports {
 public:
-    explicit Exports(const LoadCommands& commands) : commands_(commands) {}
+    explicit Exports(const LoadCommands& commands);
 
     [[nodiscard]] std::optional<Export> find(std::string_view symbol) const;
     void forEach(const std::function<void(std::string_view symbol, const Export&)>& visit) const;
@@ -28,6 +29,7 @@ private:
     std::optional<Export> readNode(Cursor& node) const;
 
     const LoadCommands& commands_;
+    Budget searchedBytes_;
     Lazy<ViewMap<std::uint64_t>> externalSymbols_;
 };
 

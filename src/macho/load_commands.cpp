@@ -176,6 +176,8 @@ bool Section::isZeroFill() const {
 LoadCommands::LoadCommands(Bytes slice) : file(slice) {
     const auto header = file.read<mach_header>(0, {"mach_header"});
     const bool is64 = header.magic == MH_MAGIC_64;
+    if (header.sizeofcmds > limits::kLoadCommandBytes)
+        fail({"mach_header", "sizeofcmds"}, 0, "is over the limit of 1 MiB of load commands");
     auto object = llvm::object::MachOObjectFile::create(llvm::MemoryBufferRef(file.view(), ""), true, is64);
     if (!object)
         throw Error(llvm::toString(object.takeError()));

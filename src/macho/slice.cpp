@@ -29,12 +29,18 @@ std::vector<std::uint64_t> Slice::initializers() const {
     std::vector<std::uint64_t> addresses;
     if (commands.initRoutine)
         addresses.push_back(codeAddress(*commands.initRoutine));
+    const auto makeRoom = [&](std::uint64_t count) {
+        if (count > limits::kInitializers - addresses.size())
+            throw Error("is over the limit of 100,000 initializers");
+    };
     for (const Section& section : commands.sections) {
         if (section.type() == llvm::MachO::S_MOD_INIT_FUNC_POINTERS) {
+            makeRoom(llvm::divideCeil(section.size, commands.pointerSize));
             for (std::uint64_t offset = 0; offset < section.size; offset += commands.pointerSize)
                 addresses.push_back(
                     codeAddress(localTarget(pointerAt(section.address + offset, {"__mod_init_func"})).value_or(0)));
         } else if (section.type() == llvm::MachO::S_INIT_FUNC_OFFSETS) {
+            makeRoom(llvm::divideCeil(section.size, 4));
             const Bytes offsets = commands.file.slice(section.fileOffset, section.size, {"__init_offsets"});
             const bool encrypted = space.isEncrypted(section.address); // Then only their number is known.
             for (std::uint64_t offset = 0; offset < section.size; offset += 4)

@@ -9,6 +9,7 @@ constexpr std::uint32_t kMethodSizeMask = 0xFFFC;
 constexpr std::uint32_t kRelativeMethods = 0x80000000;
 constexpr std::uint32_t kCacheOnlyMethodFlags = 0x60000000; // Direct selectors and type offsets.
 constexpr unsigned kFailuresPerList = 8;
+constexpr unsigned kUsualAdoptedEntries = 256;
 
 void requireEntrySize(std::uint64_t size, std::uint64_t needed, const char* structure, ListRef list) {
     if (size < needed)
@@ -17,6 +18,11 @@ void requireEntrySize(std::uint64_t size, std::uint64_t needed, const char* stru
 }
 
 } // namespace
+
+ListReader::ListReader(const Slice& slice, ProblemLog& log)
+    : slice_(slice), log_(log), pointerSize_(slice.commands.pointerSize),
+      adoptedEntries_(slice.commands.file.size(), kUsualAdoptedEntries,
+                      "its protocols, counted each time they are adopted, have more entries than the file has bytes") {}
 
 ListReader::Layout ListReader::entryLayout(ListRef list, const char* structure, std::uint32_t sizeMask) const {
     const Record header(slice_, list.address, 8, structure);
@@ -183,18 +189,22 @@ List<std::string_view> ListReader::protocolProperties(ListRef list) const {
         if (const std::uint64_t at = sizeAt + 8 + 2 * pointerSize_; protocol.integer(sizeAt, "size") > at)
             addProperties(Record(slice_, address, at + pointerSize_, "protocol_t").list(at, "_classProperties"));
     };
-    // No real class adopts this many; it bounds protocols that share huge lists.
-    constexpr std::size_t kMostEntries = 20'000;
-    for (std::size_t seen = 0; !pending.empty() && names.complete;) {
+    // A count that no file could hold without sharing is past the budget too, and ends the walk.
+    std::uint64_t protocolCount = 0;
+    const auto cost = [&] { return protocolCount + names.entries.size(); };
+    const auto goesOn = [&] { return names.complete && cost() <= slice_.commands.file.size() + kUsualAdoptedEntries; };
+    names.complete = log_.attempt([&] { adoptedEntries_.requireSomeLeft(); });
+    while (!pending.empty() && goesOn()) {
         const List<Pointer> protocols = protocolPointers(pending.back());
         pending.pop_back();
         names.complete &= protocols.complete;
-        for (const Pointer protocol : protocols.entries) {
-            const auto address = slice_.localTarget(protocol);
-            names.complete = names.complete && address && ++seen + names.entries.size() < kMostEntries &&
-                             log_.attempt([&] { addProtocol(*address); });
-        }
+        protocolCount += protocols.entries.size();
+        for (const Pointer protocol : protocols.entries)
+            if (const auto address = slice_.localTarget(protocol);
+                goesOn() && !(address && log_.attempt([&] { addProtocol(*address); })))
+                names.complete = false;
     }
+    names.complete &= log_.attempt([&] { adoptedEntries_.charge(cost()); });
     return names;
 }
 

@@ -8,8 +8,7 @@ namespace catscan {
 /// Decodes method, property, ivar and protocol lists. Damage is logged, and leaves the list incomplete.
 class ListReader {
 public:
-    ListReader(const Slice& slice, ProblemLog& log)
-        : slice_(slice), log_(log), pointerSize_(slice.commands.pointerSize) {}
+    ListReader(const Slice& slice, ProblemLog& log);
 
     /// Origins are left for origin/ to fill in.
     [[nodiscard]] MethodList methods(ListRef list) const;
@@ -42,6 +41,7 @@ private:
     const Slice& slice_;
     ProblemLog& log_;
     std::uint64_t pointerSize_;
+    Budget adoptedEntries_;
 };
 
 } // namespace catscan

@@ -85,6 +85,11 @@ void DebugFiles::open(Candidate& candidate) {
     }
 }
 
+std::vector<const Node*> DebugFiles::dsymFiles() const {
+    const auto files = candidates_ | std::views::transform(&Candidate::file);
+    return {files.begin(), files.end()};
+}
+
 const Dsym* DebugFiles::dsymFor(const ImageInfo& image) {
     if (image.uuid.empty())
         return nullptr;

@@ -38,6 +38,8 @@ public:
     /// `fallbackImage` takes the map if no input has the name that the map was written for.
     void addLinkMap(const std::string& path, const std::set<std::string>& inputNames, const std::string& fallbackImage);
 
+    /// The DWARF files that were given or found.
+    [[nodiscard]] std::vector<const Node*> dsymFiles() const;
     const Dsym* dsymFor(const ImageInfo& image);
     const LinkMap* linkMapFor(const ImageInfo& image);
     /// A warning for each file that the user named and that belongs to none of these images.

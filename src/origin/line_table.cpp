@@ -1,11 +1,11 @@
 #include "origin/line_table.h"
 
 #include "macho/symbol_table.h"
+#include "origin/dwarf_limits.h"
 #include "origin/link_map.h"
 #include "support/limits.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
-#include <llvm/DebugInfo/DWARF/DWARFContext.h>
 
 namespace catscan {
 namespace {
@@ -18,8 +18,60 @@ bool namesAnotherMethod(std::string_view function, const MethodName& method) {
 
 } // namespace
 
-struct LineTable::Dwarf {
-    std::unique_ptr<llvm::DWARFContext> context;
+class LineTable::Dwarf {
+public:
+    explicit Dwarf(const LoadCommands& commands)
+        : budget_(commands.file.size() * limits::kDwarfFactor, 0, "its debug information is shared past the limit") {
+        // Mach-O's debug sections need no relocating, so LLVM gets their bytes and never sees the object file, whose
+        // relocations it would trust.
+        llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> sections;
+        for (const Section& section : commands.sections)
+            if (section.segment == "__DWARF" && section.name.starts_with("__debug_") &&
+                commands.file.holds(section.fileOffset, section.size))
+                sections[section.name == "__debug_str_offs" ? "debug_str_offsets" : section.name.substr(2)] =
+                    llvm::MemoryBuffer::getMemBuffer(
+                        commands.file.slice(section.fileOffset, section.size, {"section"}).view(), "", false);
+        if (sections.empty())
+            return;
+        context_ = llvm::DWARFContext::create(sections, static_cast<std::uint8_t>(commands.pointerSize), true,
+                                              llvm::consumeError, llvm::consumeError);
+        requireModestUnits(*context_, budget_);
+    }
+
+    /// Only the line table is used. LLVM's search of the tree of functions crashes on damaged DWARF.
+    void locate(std::uint64_t address, Source& source) {
+        llvm::DWARFCompileUnit* unit = context_ ? context_->getCompileUnitForCodeAddress(address) : nullptr;
+        if (unit == nullptr)
+            return;
+        const auto [known, isNew] = tables_.try_emplace(unit);
+        if (isNew) {
+            requireModestLineTable(*unit, budget_);
+            known->second = context_->getLineTableForUnit(unit);
+        }
+        const llvm::DWARFDebugLine::LineTable* table = known->second;
+        std::size_t row = table != nullptr ? table->lookupAddress({address}) : 0;
+        if (table == nullptr || row >= table->Rows.size())
+            return;
+        // Code inlined at the start has later rows at the same address.
+        constexpr std::size_t kDeepestInlining = 256;
+        const std::size_t earliest = row - std::min(row, kDeepestInlining);
+        while (row > earliest && table->Rows[row - 1].Address.Address == address && !table->Rows[row - 1].EndSequence)
+            --row;
+        const char* folder = unit->getCompilationDir();
+        std::string file;
+        if (!table->getFileNameByIndex(table->Rows[row].File, folder != nullptr ? folder : "",
+                                       llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, file))
+            return;
+        if (file.size() > limits::kNameBytes)
+            throw Error("a source file's name is over the limit of 4,096 bytes");
+        source.file = std::move(file);
+        source.line = table->Rows[row].Line;
+    }
+
+private:
+    Budget budget_;
+    std::unique_ptr<llvm::DWARFContext> context_;
+    llvm::DenseMap<const llvm::DWARFUnit*, const llvm::DWARFDebugLine::LineTable*> tables_;
 };
 
 LineTable::LineTable(const LoadCommands& commands) : commands_(commands) {}
@@ -27,35 +79,20 @@ LineTable::~LineTable() = default;
 
 void LineTable::locate(std::uint64_t address, Source& source) const {
     const std::scoped_lock lock(mutex_);
-    if (!dwarf_) {
-        // Mach-O's debug sections need no relocating, so LLVM gets their bytes and never sees the object file, whose
-        // relocations it would trust.
-        llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> sections;
-        for (const Section& section : commands_.sections)
-            if (section.segment == "__DWARF" && section.name.starts_with("__debug_") &&
-                commands_.file.holds(section.fileOffset, section.size))
-                sections[section.name == "__debug_str_offs" ? "debug_str_offsets" : section.name.substr(2)] =
-                    llvm::MemoryBuffer::getMemBuffer(
-                        commands_.file.slice(section.fileOffset, section.size, {"section"}).view(), "", false);
-        dwarf_ = std::make_unique<Dwarf>();
-        if (!sections.empty())
-            dwarf_->context = llvm::DWARFContext::create(sections, static_cast<std::uint8_t>(commands_.pointerSize),
-                                                         true, llvm::consumeError, llvm::consumeError);
-    }
-    // Only the line table is used. LLVM's search of the tree of functions crashes on damaged DWARF.
-    llvm::DWARFCompileUnit* unit = dwarf_->context ? dwarf_->context->getCompileUnitForCodeAddress(address) : nullptr;
-    const llvm::DWARFDebugLine::LineTable* table =
-        unit != nullptr ? dwarf_->context->getLineTableForUnit(unit) : nullptr;
-    std::size_t row = table != nullptr ? table->lookupAddress({address}) : 0;
-    if (table == nullptr || row >= table->Rows.size())
+    if (failure_)
         return;
-    // Code inlined at the start has later rows at the same address.
-    while (row > 0 && table->Rows[row - 1].Address.Address == address && !table->Rows[row - 1].EndSequence)
-        --row;
-    const char* folder = unit->getCompilationDir();
-    if (table->getFileNameByIndex(table->Rows[row].File, folder != nullptr ? folder : "",
-                                  llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, source.file))
-        source.line = table->Rows[row].Line;
+    try {
+        if (!dwarf_)
+            dwarf_ = std::make_unique<Dwarf>(commands_);
+        dwarf_->locate(address, source);
+    } catch (const Error& error) {
+        failure_ = error.what();
+    }
+}
+
+std::optional<std::string> LineTable::failure() const {
+    const std::scoped_lock lock(mutex_);
+    return failure_;
 }
 
 DebugMap::DebugMap(const LoadCommands& commands) : commands_(commands) {

@@ -14,12 +14,15 @@ public:
 
     /// Sets the file and line of the function at `address`, if they are known.
     void locate(std::uint64_t address, Source& source) const;
+    /// Why no more lines are given, if the DWARF turned out to be damaged.
+    [[nodiscard]] std::optional<std::string> failure() const;
 
 private:
-    struct Dwarf;
+    class Dwarf;
     const LoadCommands& commands_;
     mutable std::mutex mutex_;
     mutable std::unique_ptr<Dwarf> dwarf_;
+    mutable std::optional<std::string> failure_;
 };
 
 /// The debug map of an image that was linked with `-g` and not stripped. It has files but no lines.

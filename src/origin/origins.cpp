@@ -2,6 +2,7 @@
 
 #include "support/string_map.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
 namespace catscan {
@@ -22,6 +23,27 @@ llvm::SmallVector<bool, 128> findRepeats(const std::vector<Method>& methods) {
             first != index && methods[index].selector != kUnreadable)
             repeated[first] = repeated[index] = true;
     return repeated;
+}
+
+/// Whether a mangled name may hold a substitution or a template parameter, such as S0_ or T_. Each can double what the
+/// demangler prints. A function that takes no arguments, as an initializer does, has one only in a template.
+bool mayReferBack(llvm::StringRef name) {
+    bool isOpen = false;
+    for (const char letter : name) {
+        if (isOpen && letter == '_')
+            return true;
+        isOpen = letter == 'S' || letter == 'T' || (isOpen && (llvm::isUpper(letter) || llvm::isDigit(letter)));
+    }
+    return false;
+}
+
+std::string readableName(std::string_view symbol) {
+    // The demangler recurses on a name's nesting, and any number of initializers can share a name.
+    constexpr std::size_t kLongest = 512;
+    const std::string name = symbol.size() <= kLongest && symbol.starts_with("_Z") && !mayReferBack(symbol.substr(2))
+                                 ? llvm::demangle(symbol)
+                                 : std::string(symbol);
+    return name.size() <= kLongest ? name : name.substr(0, kLongest) + "...";
 }
 
 } // namespace
@@ -131,15 +153,17 @@ Source Origins::sourceOf(const Implementation& owner, const Method& method) cons
     return source;
 }
 
+std::optional<std::string> Origins::lineFailure() const {
+    const Dsym* const* opened = dsym_.find();
+    return opened != nullptr && *opened != nullptr ? (*opened)->lines.failure() : lines_.failure();
+}
+
 std::string Origins::functionName(std::uint64_t address) const {
-    // The demangler recurses on a name's nesting.
-    constexpr std::size_t kLongestDemangled = 512;
     for (std::size_t rank = 0; rank < kTables; ++rank)
         if (const MethodSymbols* symbols = table(rank).first)
             for (const auto& entry : symbols->names().at(address) | std::views::take(4))
                 if (const std::string_view name = symbols->names().name(entry); name.starts_with('_'))
-                    return name.size() <= kLongestDemangled && name.starts_with("__Z") ? llvm::demangle(name.substr(1))
-                                                                                       : std::string(name.substr(1));
+                    return readableName(name.substr(1));
     return {};
 }
 

@@ -16,6 +16,9 @@ public:
     /// Demangled; empty if nothing names it.
     [[nodiscard]] std::string functionName(std::uint64_t address) const;
 
+    /// Why source lines are missing, if its DWARF or its dSYM's was found to be damaged.
+    [[nodiscard]] std::optional<std::string> lineFailure() const;
+
     [[nodiscard]] const LinkMap* linkMap() const { return linkMap_; }
     /// How many of these methods the link map does not have at their address.
     [[nodiscard]] std::size_t countStale(const Implementation& owner, Side side, const MethodList& list) const;

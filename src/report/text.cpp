@@ -8,13 +8,15 @@
 namespace catscan {
 
 void Text::appendEscaped(std::string_view text) {
+    const std::size_t indent = text.find_first_not_of(' ');
     for (std::size_t at = 0; at < text.size();) {
         const auto* start = reinterpret_cast<const llvm::UTF8*>(text.data() + at);
         const llvm::UTF8* end = start;
         llvm::UTF32 code = *start;
-        // CI systems obey lines that hold "::command" or "##[command]".
-        const bool isCommand = (at == 0 && text.starts_with("::")) || text.substr(at).starts_with("##[") ||
-                               text.substr(at).starts_with("##vso[");
+        // CI systems obey lines that hold "##[command]" or the like, or start with "::command" after any spaces.
+        const std::string_view rest = text.substr(at);
+        const bool isCommand = (at == indent && rest.starts_with("::")) || rest.starts_with("##[") ||
+                               rest.starts_with("##vso[") || rest.starts_with("##teamcity[");
         bool printable = code >= ' ' && code < 0x7F && !isCommand;
         if (code >= 0x80)
             printable = llvm::convertUTF8Sequence(&end, start + (text.size() - at), &code, llvm::strictConversion) ==

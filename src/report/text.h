@@ -21,7 +21,7 @@ public:
         return *this;
     }
     Text& operator<<(std::string_view untrusted) {
-        if (isPlain<'#'>(untrusted) && !untrusted.starts_with("::")) [[likely]] {
+        if (isPlain<'#'>(untrusted) && !untrusted.starts_with(':') && !untrusted.starts_with(' ')) [[likely]] {
             out_.append(untrusted);
             column_ += untrusted.size();
         } else {

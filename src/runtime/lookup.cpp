@@ -119,10 +119,19 @@ public:
             answer.caveats.emplace_back(
                 "this is what a message would run; at launch every +load is called, as `load-order` shows");
         if (const auto found = swizzlers_.find(answer.message.selector); found != swizzlers_.end())
-            answer.swizzlers = found->second;
+            addSwizzlers(answer, found->second);
     }
 
 private:
+    /// Only the first few, since every class's answer may repeat them.
+    static void addSwizzlers(Answer& answer, llvm::ArrayRef<const Call*> calls) {
+        constexpr std::size_t kMostListed = 32;
+        answer.swizzlers = calls.take_front(kMostListed);
+        if (calls.size() > kMostListed)
+            answer.caveats.push_back(
+                formatted("{} more may swizzle it; `load-order` lists them all", calls.size() - kMostListed));
+    }
+
     static void doubt(Answer& answer, std::string caveat) {
         answer.certain = false;
         answer.caveats.push_back(std::move(caveat));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -21,6 +22,8 @@ public:
         }
         return *value_;
     }
+    /// Null until it is computed.
+    [[nodiscard]] const T* find() const { return ready_.load(std::memory_order_acquire) ? &*value_ : nullptr; }
 
 private:
     mutable std::atomic<bool> ready_ = false;
@@ -28,7 +31,24 @@ private:
     mutable std::optional<T> value_;
 };
 
-/// The same in one word, for values that there are many of. Threads that race each make one, and the first is kept.
+/// A Lazy value for each key. Those of different keys are computed at the same time.
+template <typename Key, typename T>
+class LazyMap {
+public:
+    template <typename Make>
+    const T& get(const Key& key, Make&& make) const {
+        std::unique_lock lock(mutex_);
+        const Lazy<T>& value = values_[key];
+        lock.unlock();
+        return value.get(make);
+    }
+
+private:
+    mutable std::mutex mutex_;
+    mutable std::map<Key, Lazy<T>> values_;
+};
+
+/// A Lazy value in one word, for values that there are many of. Threads that race each make one, and the first is kept.
 template <typename T>
 class LazyPointer {
 public:

@@ -10,8 +10,21 @@ inline constexpr std::uint64_t kInflatedBytes = std::uint64_t{16} << 30;
 inline constexpr unsigned kNestedContainers = 8;
 inline constexpr unsigned kFolderDepth = 256;
 inline constexpr unsigned kSymlinkHops = 32;
+inline constexpr unsigned kZipMembers = 1'000'000;
+inline constexpr unsigned kNestedZips = 256;
+/// LLVM compares each section and note with every other.
+inline constexpr unsigned kLoadCommandBytes = 1 << 20;
+inline constexpr unsigned kInitializers = 100'000;
 inline constexpr unsigned kImagesInProcess = 8192;
+/// A path counts once more for each kPathBytes of its length.
 inline constexpr unsigned kLibraryPaths = 1'000'000;
+inline constexpr unsigned kPathBytes = 64;
+/// Classes, categories, links and paths that are gone through again because processes share a library.
+inline constexpr unsigned kRepeatedRecords = 4'000'000;
+inline constexpr unsigned kFindingsOnOneMethod = 1024;
+/// Each of these is work allowed for each byte of the slice.
+inline constexpr unsigned kDwarfFactor = 16;
+inline constexpr unsigned kSwizzleStepFactor = 16;
 inline constexpr unsigned kComparedSuperclasses = 256;
 inline constexpr unsigned kIndexedTextBytes = 16384;
 /// Class, category and library names are repeated in the output, so a long one would multiply it.

@@ -2,6 +2,8 @@
 // Anything else stays mangled.
 #include "support/swift_names.h"
 
+#include "support/limits.h"
+
 #include <catscan/names.h>
 
 #include <llvm/ADT/StringExtras.h>
@@ -33,7 +35,7 @@ public:
             while (substituting && !rest.empty() && llvm::isAlpha(rest.front())) {
                 substituting = llvm::isLower(rest.front());
                 const auto index = static_cast<std::size_t>(llvm::toLower(rest.front()) - 'a');
-                if (index >= words_.size())
+                if (index >= words_.size() || identifier.size() > limits::kNameBytes)
                     return std::nullopt;
                 identifier += words_[index];
                 rest = rest.drop_front();
@@ -118,7 +120,8 @@ std::optional<std::string> runtimeNameOfSwiftSymbol(std::string_view symbol) {
     std::string names = *module == "Swift" ? "s" : withLength(*module);
     while (!rest.empty()) {
         const auto name = rest.consume_front("AA") ? module : identifiers.take(rest);
-        if (!name || rest.empty() || !isTypeKind(rest.front()))
+        // Reused words can make a name far longer than its symbol.
+        if (!name || names.size() + name->size() > limits::kNameBytes || rest.empty() || !isTypeKind(rest.front()))
             return std::nullopt;
         kinds.insert(kinds.begin(), rest.front());
         names += withLength(*name);

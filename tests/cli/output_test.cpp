@@ -65,6 +65,15 @@ TEST_F(Output, NamesStayTextInEveryFormat) {
     EXPECT_EQ(cli({"check", hostile, "--baseline", folder / "baseline"}).code, 0);
 }
 
+TEST_F(Output, NoNameBecomesACommandOfABuildLog) {
+    const std::string named = readFile(
+        app("named", {"@interface NSString (A) @property int pppppppppppppp; @end" + category("NSString", "A")}));
+    for (const auto& [name, shown] :
+         {std::pair("  ::error::xxx", "  \\x3a:error::xxx"), std::pair("x##teamcity[x]", "x\\x23#teamcity[x]")})
+        EXPECT_THAT(cli({"categories", writeFile(folder / "App", replaced(named, "pppppppppppppp", name))}).out,
+                    HasSubstr(shown));
+}
+
 TEST_F(Output, NoCsvCellIsAFormula) {
     const std::string hostile = hostileImage();
     for (const char* command : {"categories", "classes", "order"})

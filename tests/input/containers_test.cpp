@@ -116,6 +116,27 @@ TEST_F(Containers, AZipsFolderEntryNeedsNoClosingSlash) {
     }
 }
 
+TEST_F(Containers, WhatLiesBesideAPayloadIsReadUnlessItIsForTheAppStore) {
+    tools.executable(folder / "top/Payload/A.app/A", {code("A")});
+    tools.executable(folder / "top/B.app/B", {code("B")});
+    tools.dylib(folder / "top/SwiftSupport/libswiftCore.dylib", {code("Swift")});
+    for (const Path& input : {folder / "top", zip(folder / "top", "", "a.zip", ".")})
+        EXPECT_THAT(processes({input}), ElementsAre("B: B", "A: A")) << input;
+}
+
+TEST_F(Containers, TwoDifferentZipMembersOfOneNameAreRefused) {
+    const Path app = makeApp(folder / "ipa/Payload/A.app");
+    const auto withSecondMain = [&](const Path& contents) {
+        writeFile(app / "Twin", readFile(contents));
+        const std::string bytes = readFile(zip(folder / "ipa", "-FS", "a.ipa", "."));
+        return writeFile(folder / "b.ipa", replaced(bytes, "A.app/Twin", "A.app/Main"));
+    };
+    EXPECT_EQ(processes({withSecondMain(app / "Main")}), kWholeApp);
+    const std::string ambiguous = withSecondMain(app / "Main.debug.dylib");
+    EXPECT_THAT(refusal({"order", ambiguous}), HasSubstr("A.app/Main: the zip has two different members"));
+    EXPECT_THAT(processes({ambiguous}, 2), Contains("Share: Share Kit Inner"));
+}
+
 TEST_F(Containers, AMacAppWithAVersionedFramework) {
     const Path app = folder / "mac/Mac.app";
     const Path framework = app / "Contents/Frameworks/Cafe\xCC\x81.framework"; // As a Mac's disk spells the accent.
@@ -172,6 +193,10 @@ TEST_F(Containers, InAFolderWhatNothingLoadsIsItsOwnProcess) {
     fs::create_symlink("loop", products / "loop");
     fs::create_symlink(".", products / "self");
     EXPECT_THAT(processes({products}), ElementsAre("Tool: Used", "Top: Top Base"));
+    writeFile(products / "libLost.dylib", "version 1");
+    EXPECT_THAT(cli({"order", products}).err, HasSubstr("libLost.dylib: is not a Mach-O file"));
+    writeFile(products / "Lost.ipa", "version 1");
+    EXPECT_THAT(refusal({"order", products}), HasSubstr("Lost.ipa: is not a zip"));
     fs::create_directory(folder / "empty");
     EXPECT_THAT(refusal({"check", folder / "empty"}), HasSubstr("holds no Mach-O code"));
 }
@@ -238,6 +263,16 @@ TEST_F(Containers, DamagedAndDeeplyNestedZipsAreRefused) {
         zip(folder.path(), "", formatted("{}.zip", depth), formatted("{}.zip", depth - 1));
     EXPECT_THAT(processes({folder / "7.zip"}), ElementsAre("Tool: Tool"));
     EXPECT_THAT(refusal({"order", folder / "8.zip"}), HasSubstr("limit of 8"));
+
+    // Each holds seven of the one before.
+    for (int depth = 1; depth <= 3; ++depth) {
+        for (int copy = 0; copy < 7; ++copy)
+            writeFile(folder / formatted("wide/{}.zip", copy),
+                      readFile(folder / (depth == 1 ? "0.zip" : formatted("wide{}.zip", depth - 1))));
+        zip(folder / "wide", "", formatted("wide{}.zip", depth), ".");
+    }
+    EXPECT_THAT(processes({folder / "wide2.zip"}), SizeIs(49));
+    EXPECT_THAT(refusal({"order", folder / "wide3.zip"}), HasSubstr("limit of 256 zips"));
 }
 
 TEST_F(Containers, ArchiveMembersAreLinkedInOrder) {

@@ -64,6 +64,8 @@ TEST_P(Origins, AStrippedImageGetsThemBackFromItsMapAndItsDsym) {
 
     fs::copy(dsym, bare.native() + ".dSYM", fs::copy_options::recursive);
     EXPECT_EQ(origins({bare}), expected) << "a dSYM beside the input";
+    EXPECT_THAT(cli({"order", bare, "-o", bare.native() + ".dSYM/Contents/Resources/DWARF/App"}).err,
+                HasSubstr("will not overwrite"));
     const Path archive = folder / "A.xcarchive";
     stripped(app, archive / "Products/Applications/App.app/App");
     fs::create_directories(archive / "dSYMs");

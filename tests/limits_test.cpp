@@ -1,0 +1,264 @@
+// Small files that stand for a great deal of work. Each must be answered, or refused by the name of a limit.
+#include "support/fixture.h"
+
+#include <llvm/BinaryFormat/MachO.h>
+
+namespace catscan::test {
+namespace {
+
+/// Writes the structures in assembly, since no compiler would.
+class Limits : public Fixture {
+protected:
+    std::string object(const std::string& assembly) {
+        const std::string name = std::to_string(++count_);
+        return tools.compile(writeFile(folder / (name + ".s"), R"(
+    .section __DATA,__objc_imageinfo,regular,no_dead_strip
+    .long 0, 64
+    .cstring
+name: .asciz "name"
+    .data
+    .p2align 3
+)" + assembly),
+                             name + ".o");
+    }
+    std::string library(const std::string& assembly) {
+        return tools.link("lib.dylib", "-dylib -undefined dynamic_lookup -install_name @rpath/lib.dylib",
+                          {object(assembly)});
+    }
+
+    static std::string repeated(unsigned count, const std::string& lines) {
+        return formatted(".rept {}\n{}\n.endr\n", count, lines);
+    }
+    static std::string section(const char* name) {
+        return formatted(".section __DATA,__objc_{},regular,no_dead_strip\n.p2align 3\n", name);
+    }
+    static std::string initializers(unsigned count, const std::string& function) {
+        return ".section __DATA,__mod_init_func,mod_init_funcs\n.p2align 3\n" + repeated(count, ".quad " + function);
+    }
+    /// A category on NSString with this many methods, all of them `name` and all at `function`.
+    static std::string categoryAt(unsigned count, const std::string& function) {
+        return formatted(".data\n.p2align 3\nlist: .long 24, {}\n", count) +
+               repeated(count, ".quad name, name, " + function) +
+               "category: .quad name, _OBJC_CLASS_$_NSString, list, 0, 0, 0, 0\n" + section("catlist") +
+               ".quad category\n";
+    }
+    /// A function that swizzles the selectors s0, s1 and so on.
+    static std::string swizzler(unsigned selectors) {
+        std::string names = ".cstring\n";
+        std::string references = section("selrefs");
+        std::string code = ".text\n_swizzle:\n";
+        for (unsigned number = 0; number < selectors; ++number) {
+            names += formatted("s{0}: .asciz \"s{0}\"\n", number);
+            references += formatted("r{0}: .quad s{0}\n", number);
+            code += formatted("adrp x8, r{0}@PAGE\nldr x2, [x8, r{0}@PAGEOFF]\n", number);
+        }
+        return names + references + code + "b _class_addMethod\n";
+    }
+
+private:
+    unsigned count_ = 0;
+};
+
+TEST_F(Limits, ManyCategoriesSharingOneListPassTheLimit) {
+    const std::string shared = object(R"(
+list: .long 24, 2000
+    .rept 2000
+    .quad name, name, 0
+    .endr
+category: .quad name, _OBJC_CLASS_$_NSString, list, 0, 0, 0, 0
+    .section __DATA,__objc_catlist,regular,no_dead_strip
+    .rept 2000
+    .quad category
+    .endr
+)");
+    EXPECT_THAT(refusal({"order", shared}), HasSubstr("more entries than the file has bytes to hold"));
+}
+
+TEST_F(Limits, AChainOfAHundredThousandSuperclassesIsReplayed) {
+    constexpr unsigned kDepth = 100'000;
+    const std::string deep = object(formatted(R"(
+methods: .long 24, 1
+    .quad name, name, 0
+rootData: .quad 2, 0, 0, name, methods, 0, 0, 0, 0
+data: .quad 0, 0, 0, name, 0, 0, 0, 0, 0
+meta: .quad 0, 0, 0, 0, data
+root: .quad meta, 0, 0, 0, rootData
+    .set next, 0
+    .rept {0}
+    .quad meta, root + next, 0, 0, data
+    .set next, next + 40
+    .endr
+    .section __DATA,__objc_classlist,regular,no_dead_strip
+    .rept {0} + 1
+    .quad root + next
+    .set next, next - 40
+    .endr
+    .section __DATA,__objc_nlclslist,regular,no_dead_strip
+    .quad root + 40 * {0}
+)",
+                                              kDepth));
+    const Result lookup = cli({"why", deep, "-[name name]"});
+    EXPECT_EQ(lookup.code, 0) << lookup.err;
+    EXPECT_THAT(lookup.out, HasSubstr("-[name name] runs -[name name]"));
+    EXPECT_GT(lookup.out.size(), kDepth * std::string_view(", then name").size());
+    for (const char* command : {"load-order", "check", "snapshot"})
+        EXPECT_EQ(cli({command, deep}).code, 0) << command;
+}
+
+TEST_F(Limits, ManyCategoriesAdoptingOneProtocol) {
+    const auto adoptedBy = [&](unsigned categories) {
+        return object(R"(
+other: .asciz "other"
+readOnly: .asciz "T@,R"
+    .p2align 3
+data: .quad 2, 0, 0, name, 0, 0, 0, 0, 0
+meta: .quad 0, 0, 0, 0, data
+root: .quad meta, 0, 0, 0, data
+protocol: .quad 0, name, 0, 0, 0, 0, 0, declared, 72
+adopted: .quad 2, protocol, protocol, 0
+own: .long 16, 1
+    .quad name, readOnly
+declared: .long 16, 30000
+)" + repeated(30000, ".quad other, readOnly") +
+                      "first:\n" + repeated(categories, ".quad name, root, 0, 0, adopted, own, 0") +
+                      section("classlist") + ".quad root\n" + section("catlist") + ".set next, 0\n" +
+                      repeated(categories, ".quad first + next\n.set next, next + 56"));
+    };
+    EXPECT_THAT(findings({adoptedBy(1)}), ElementsAre("missing-accessor warning name name"));
+    EXPECT_THAT(refusal({"check", adoptedBy(100)}), HasSubstr("counted each time they are adopted"));
+}
+
+TEST_F(Limits, ManyMethodsSharingOneFunction) {
+    const std::string function =
+        ".text\n_set:\n" + repeated(2000, "mov x3, #1\nbl _objc_setAssociatedObject") + "ret\n";
+    EXPECT_THAT(cli({"categories", library(function + categoryAt(2, "_set"))}).out, HasSubstr("RETAIN_NONATOMIC"));
+    EXPECT_THAT(refusal({"categories", library(function + categoryAt(2000, "_set"))}),
+                HasSubstr("association calls add up to more"));
+}
+
+TEST_F(Limits, ManyInitializersSharingOneFunction) {
+    EXPECT_THAT(refusal({"load-order", library(swizzler(2000) + initializers(2000, "_swizzle"))}),
+                HasSubstr("swizzle more selectors than the file has bytes"));
+    EXPECT_THAT(refusal({"load-order", library(swizzler(1) + initializers(100'001, "_swizzle"))}),
+                HasSubstr("limit of 100,000 initializers"));
+
+    const std::string method = replaced(categoryAt(1, "0"), ".quad name, name", ".quad s0, name");
+    const Doc found = answer({library(swizzler(1) + initializers(40, "_swizzle") + method)}, "-[NSString s0]");
+    EXPECT_THAT(found.at("may_be_swizzled_by"), SizeIs(32));
+    EXPECT_THAT(found.at("notes").get<Words>(), Contains(HasSubstr("8 more may swizzle it")));
+}
+
+TEST_F(Limits, ANameThatWouldExpandStaysMangled) {
+    // Each template takes the one before it twice.
+    std::string doubling = "_Z1f1AIiiE";
+    for (const char previous : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"))
+        doubling += formatted("S_IS{0}_S{0}_E", previous);
+    const auto nameOfInitializer = [&](const std::string& symbol) {
+        const std::string image = library(formatted(".text\n_{}: ret\n", symbol) + initializers(1, '_' + symbol));
+        return askProcess({"load-order", image}).at("calls").at(0).at("name");
+    };
+    EXPECT_EQ(nameOfInitializer(doubling), doubling);
+    EXPECT_EQ(nameOfInitializer("_ZN12_GLOBAL__N_15SetupEv"), "(anonymous namespace)::Setup()");
+
+    // One long word, and then that word a thousand times.
+    const std::string swift = "_$s01000" + std::string(1000, 'w') + std::string(999, 'a') + "A0AACN";
+    const std::string image = object(replaced(categoryAt(0, "0"), "_OBJC_CLASS_$_NSString", '"' + swift + '"'));
+    EXPECT_EQ(ask({"categories", image}).at("images").at(0).at("categories").at(0).at("class"), swift);
+}
+
+TEST_F(Limits, ALineTableThatCountsEntriesOfNoSize) {
+    const std::string source = category("NSString", "A") + '\n' + category("NSString", "B");
+    for (const char* flags : {"-gdwarf-4", "-gdwarf-5"})
+        EXPECT_THAT(cli({"why", tools.object("lines", source, flags), "-[NSString test]"}).out, HasSubstr("lines.m:"));
+
+    // The folders' form becomes DW_FORM_flag_present, and their count 2^35.
+    Patch patch(tools.object("lines", source, "-gdwarf-5"));
+    patch.bytes.replace(patch.section("__debug_line") + 32, 7, "\x19\x80\x80\x80\x80\x80\x01");
+    const Result result = cli({"why", patch.save(), "-[NSString test]"});
+    EXPECT_EQ(result.code, 0);
+    EXPECT_THAT(result.out, HasSubstr("runs -[NSString(B) test]"));
+    EXPECT_THAT(result.err, AllOf(HasSubstr("no source lines"), HasSubstr("counts more entries than it holds")));
+}
+
+TEST_F(Limits, AnExportTrieThatLeadsBackToItsRoot) {
+    const Path kit = tools.dylib("libKit.dylib", {tools.object("kit", classFoo())});
+    const std::string app = tools.executable("App", {tools.object("app", category("Foo", "A")), kit});
+    Patch patch(kit);
+    const std::size_t command = patch.command(llvm::MachO::LC_DYLD_INFO_ONLY);
+    std::string root{'\0', '\x0B'};
+    for (const char letter : std::string_view("_OBJCLAS$Fo"))
+        root += {letter, '\0', '\0'};
+    patch.bytes.replace(patch.get<std::uint32_t>(command + 40), root.size(), root);
+    patch.save();
+    EXPECT_THAT(refusal({"order", app}), HasSubstr("has a node that is reached twice"));
+}
+
+TEST_F(Limits, SectionsThatNameTheSameBytes) {
+    std::string assembly = categoryAt(0, "0") + repeated(20000, ".quad category");
+    for (const char* name : {"a", "b", "c"})
+        assembly += formatted(".section __DATA_CONST,__copy_{}\n.quad 0\n", name);
+    Patch patch(library(assembly));
+    const std::string list = patch.bytes.substr(patch.bytes.find("__objc_catlist"), sizeof(llvm::MachO::section_64));
+    // LLVM lets sections overlap if they claim to be zero-filled.
+    for (std::size_t at = 0; (at = patch.bytes.find("__copy_")) != std::string::npos;) {
+        patch.bytes.replace(at, list.size(), list);
+        patch.set(at + offsetof(llvm::MachO::section_64, flags), llvm::MachO::S_ZEROFILL);
+    }
+    EXPECT_THAT(refusal({"categories", patch.save()}), HasSubstr("overlaps other sections"));
+    EXPECT_THAT(refusal({"categories", patch.set(offsetof(llvm::MachO::mach_header, sizeofcmds), 1 << 21).save()}),
+                HasSubstr("limit of 1 MiB of load commands"));
+}
+
+TEST_F(Limits, ManyFindingsOnOneMethod) {
+    std::string assembly = "list: .long 24, 1\n.quad name, name, 0\n";
+    for (int number = 0; number < 1100; ++number)
+        assembly += formatted(".cstring\nn{0}: .asciz \"C{0}\"\n.data\n.space 64\n"
+                              "c{0}: .quad n{0}, _OBJC_CLASS_$_NSString, list, 0, 0, 0, 0\n{1}.quad c{0}, c{0}\n",
+                              number, section("catlist"));
+    const std::string baseline = writeFile(folder / "baseline", "");
+    EXPECT_THAT(refusal({"check", object(assembly), "--write-baseline", baseline}),
+                HasSubstr("baseline: -name of NSString is over the limit of 1,024 findings"));
+    EXPECT_EQ(readFile(baseline), "");
+}
+
+TEST_F(Limits, ManyProcessesSharingOneLibrary) {
+    const Path shared = library(categoryAt(0, "0") + repeated(99'999, ".quad category"));
+    const Path products = folder / "products";
+    writeFile(products / "lib.dylib", readFile(shared));
+    const std::string tool = readFile(tools.executable("Tool", {shared}));
+    for (int number = 10; number < 55; ++number)
+        writeFile(products / formatted("tool{}", number), tool);
+    const Doc result = ask({"load-order", products}, 2);
+    EXPECT_THAT(result.at("processes"), SizeIs(40));
+    EXPECT_THAT(columns(result.at("problems"), {"message"}),
+                AllOf(SizeIs(5), Each(HasSubstr("limit of 4 million records"))));
+}
+
+TEST_F(Limits, ManyLibrariesAndPaths) {
+    const auto withCommands = [&](unsigned libraries, unsigned rpaths) {
+        std::string commands;
+        const auto add = [&](std::uint32_t kind, std::uint32_t fixedSize, std::string text) {
+            text.resize(64 - fixedSize);
+            const std::array<std::uint32_t, 6> fixed{kind, 64, fixedSize};
+            commands.append(reinterpret_cast<const char*>(fixed.data()), fixedSize).append(text);
+        };
+        for (unsigned number = 0; number < libraries; ++number)
+            add(llvm::MachO::LC_LOAD_DYLIB, 24, formatted("@rpath/lib{}", number));
+        for (unsigned number = 0; number < rpaths; ++number)
+            add(llvm::MachO::LC_RPATH, 12, "@loader_path/loop");
+        const llvm::MachO::mach_header_64 header{
+            llvm::MachO::MH_MAGIC_64, llvm::MachO::CPU_TYPE_ARM64, 0,
+            llvm::MachO::MH_EXECUTE,  libraries + rpaths,          static_cast<std::uint32_t>(commands.size())};
+        return writeFile(folder / "A.app/A",
+                         std::string(reinterpret_cast<const char*>(&header), sizeof header) + commands);
+    };
+    EXPECT_THAT(refusal({"order", withCommands(8192, 0)}), HasSubstr("limit of 8,192 images"));
+    std::string detour;
+    for (int step = 0; step < 400; ++step)
+        detour += "../A.app/";
+    fs::create_symlink(detour + "loop", folder / "A.app/loop");
+    EXPECT_THAT(refusal({"order", withCommands(1001, 1000)}), HasSubstr("limit of a million paths"));
+}
+
+} // namespace
+} // namespace catscan::test
