@@ -6,6 +6,8 @@
 namespace catscan::test {
 namespace {
 
+constexpr std::uint32_t kCommandBytes = 64;
+
 /// Writes the structures in assembly, since no compiler would.
 class Limits : public Fixture {
 protected:
@@ -148,6 +150,23 @@ TEST_F(Limits, ManyInitializersSharingOneFunction) {
     EXPECT_THAT(found.at("notes").get<Words>(), Contains(HasSubstr("8 more may swizzle it")));
 }
 
+TEST_F(Limits, ManyLoadsSharingOneClassAreOrdinary) {
+    std::string registry = "@interface Registry : NSObject @end @implementation Registry\n";
+    for (int number = 0; number < 200; ++number) {
+        registry += formatted("+ (void)m{} {{", number);
+        for (int other = 1; other <= 25; ++other)
+            registry += formatted("[Registry m{}];", (25 * number + other) % 200);
+        registry += "}\n";
+    }
+    registry += "@end void swizzle(void) { class_addMethod(0, 0, 0, 0); }\n";
+    for (int number = 0; number < 1000; ++number)
+        registry += category("NSString", formatted("M{}", number), "+ (void)load { [Registry m0]; }");
+    const Path image =
+        tools.link("lib.dylib", "-dylib -undefined dynamic_lookup", {tools.object("registry", registry)});
+    EXPECT_THAT(columns(askProcess({"load-order", image}).at("calls"), {"swizzles"}),
+                AllOf(SizeIs(1000), Each("false")));
+}
+
 TEST_F(Limits, ANameThatWouldExpandStaysMangled) {
     // Each template takes the one before it twice.
     std::string doubling = "_Z1f1AIiiE";
@@ -158,7 +177,7 @@ TEST_F(Limits, ANameThatWouldExpandStaysMangled) {
         return askProcess({"load-order", image}).at("calls").at(0).at("name");
     };
     EXPECT_EQ(nameOfInitializer(doubling), doubling);
-    EXPECT_EQ(nameOfInitializer("_ZN12_GLOBAL__N_15SetupEv"), "(anonymous namespace)::Setup()");
+    EXPECT_EQ(nameOfInitializer("_ZN12_GLOBAL__N_1L8JS_setupEv"), "(anonymous namespace)::JS_setup()");
 
     // One long word, and then that word a thousand times.
     const std::string swift = "_$s01000" + std::string(1000, 'w') + std::string(999, 'a') + "A0AACN";
@@ -234,23 +253,29 @@ TEST_F(Limits, ManyProcessesSharingOneLibrary) {
                 AllOf(SizeIs(5), Each(HasSubstr("limit of 4 million records"))));
 }
 
+/// A load command that holds a path.
+std::string pathCommand(std::uint32_t kind, std::string path) {
+    const std::uint32_t fixedSize = kind == llvm::MachO::LC_RPATH ? 12 : 24;
+    const std::array<std::uint32_t, 6> fixed{kind, kCommandBytes, fixedSize};
+    path.resize(kCommandBytes - fixedSize);
+    return std::string(reinterpret_cast<const char*>(fixed.data()), fixedSize) + path;
+}
+
+std::string imageOf(std::uint32_t fileType, const std::string& commands) {
+    const auto size = static_cast<std::uint32_t>(commands.size());
+    const llvm::MachO::mach_header_64 header{
+        llvm::MachO::MH_MAGIC_64, llvm::MachO::CPU_TYPE_ARM64, 0, fileType, size / kCommandBytes, size};
+    return std::string(reinterpret_cast<const char*>(&header), sizeof header) + commands;
+}
+
 TEST_F(Limits, ManyLibrariesAndPaths) {
     const auto withCommands = [&](unsigned libraries, unsigned rpaths) {
         std::string commands;
-        const auto add = [&](std::uint32_t kind, std::uint32_t fixedSize, std::string text) {
-            text.resize(64 - fixedSize);
-            const std::array<std::uint32_t, 6> fixed{kind, 64, fixedSize};
-            commands.append(reinterpret_cast<const char*>(fixed.data()), fixedSize).append(text);
-        };
         for (unsigned number = 0; number < libraries; ++number)
-            add(llvm::MachO::LC_LOAD_DYLIB, 24, formatted("@rpath/lib{}", number));
+            commands += pathCommand(llvm::MachO::LC_LOAD_DYLIB, formatted("@rpath/lib{}", number));
         for (unsigned number = 0; number < rpaths; ++number)
-            add(llvm::MachO::LC_RPATH, 12, "@loader_path/loop");
-        const llvm::MachO::mach_header_64 header{
-            llvm::MachO::MH_MAGIC_64, llvm::MachO::CPU_TYPE_ARM64, 0,
-            llvm::MachO::MH_EXECUTE,  libraries + rpaths,          static_cast<std::uint32_t>(commands.size())};
-        return writeFile(folder / "A.app/A",
-                         std::string(reinterpret_cast<const char*>(&header), sizeof header) + commands);
+            commands += pathCommand(llvm::MachO::LC_RPATH, "@loader_path/loop");
+        return writeFile(folder / "A.app/A", imageOf(llvm::MachO::MH_EXECUTE, commands));
     };
     EXPECT_THAT(refusal({"order", withCommands(8192, 0)}), HasSubstr("limit of 8,192 images"));
     std::string detour;
@@ -258,6 +283,48 @@ TEST_F(Limits, ManyLibrariesAndPaths) {
         detour += "../A.app/";
     fs::create_symlink(detour + "loop", folder / "A.app/loop");
     EXPECT_THAT(refusal({"order", withCommands(1001, 1000)}), HasSubstr("limit of a million paths"));
+}
+
+TEST_F(Limits, ManyImportsThroughManyLinks) {
+    std::string exports = ".data\n";
+    std::string categories;
+    for (int number = 0; number < 1100; ++number) {
+        exports += formatted(".globl _OBJC_CLASS_$_C{0}\n_OBJC_CLASS_$_C{0}: .quad 0\n", number);
+        categories += formatted(".data\nc{0}: .quad name, _OBJC_CLASS_$_C{0}, 0, 0, 0, 0, 0\n{1}.quad c{0}\n", number,
+                                section("catlist"));
+    }
+    const Path umbrella = library(exports);
+    const std::string app = tools.executable("App", {object(categories), umbrella});
+    std::string commands = pathCommand(llvm::MachO::LC_ID_DYLIB, "@rpath/lib.dylib");
+    for (int number = 0; number < 16'000; ++number)
+        commands += pathCommand(llvm::MachO::LC_LOAD_DYLIB, "/usr/lib/libz.dylib");
+    writeFile(umbrella, imageOf(llvm::MachO::MH_DYLIB, commands));
+    EXPECT_THAT(refusal({"order", app}), HasSubstr("limit of 16 million libraries"));
+}
+
+TEST_F(Limits, ManySymbolsSharingOneName) {
+    const std::string longName = "_OBJC_CLASS_$_" + std::string(4000, 'x');
+    std::string assembly = categoryAt(0, "0") + formatted(".data\n.globl {0}\n{0}: .quad 0\n", longName);
+    for (int number = 0; number < 100; ++number)
+        assembly += formatted(".globl _s{0}\n_s{0}: .quad 0\n", number);
+    Patch patch(object(assembly));
+    constexpr std::uint8_t kDefinedExternal = 0x0F;
+    const auto table = patch.get<llvm::MachO::symtab_command>(patch.command(llvm::MachO::LC_SYMTAB));
+    for (std::size_t index = 0; index < table.nsyms; ++index)
+        if (const std::size_t at = table.symoff + index * sizeof(llvm::MachO::nlist_64);
+            patch.get<llvm::MachO::nlist_64>(at).n_type == kDefinedExternal)
+            patch.set(at, static_cast<std::uint32_t>(patch.bytes.find(longName) - table.stroff));
+    EXPECT_THAT(refusal({"order", patch.save()}), HasSubstr("share long names"));
+}
+
+TEST_F(Limits, FatSlicesThatOverlap) {
+    const std::string fat = folder / "fat";
+    shell(formatted("{} -create {} {} -output {}", llvmTool("llvm-lipo"),
+                    forShell(app("intel", {}, {.arch = "x86_64"})), forShell(app("arm", {classFoo()})), forShell(fat)));
+    // The first fat_arch takes the offset and size of the second.
+    Patch patch(fat);
+    patch.set(16, patch.get<std::uint64_t>(36));
+    EXPECT_THAT(refusal({"classes", patch.save(), "--arch", "all"}), HasSubstr("overlaps another slice"));
 }
 
 } // namespace

@@ -152,14 +152,22 @@ std::span<const MethodBehaviour> sameSelector(std::span<const MethodBehaviour> s
     return sorted.subspan(first, end - first);
 }
 
+const ViewMap<std::string_view>& ProcessBehaviour::namesByRole() const {
+    return namesByRole_.get([&] {
+        ViewMap<std::string_view> names;
+        for (const ImageName& image : images)
+            names.try_emplace(image.role, image.name);
+        return names;
+    });
+}
+
 bool ProcessBehaviour::isSystemRole(std::string_view role) const {
-    return std::ranges::find(images, role, &ImageName::role) == images.end();
+    return !namesByRole().contains(role);
 }
 
 std::string_view ProcessBehaviour::nameOfImage(std::string_view role) const {
     // Other images are known by their install names, which read well enough.
-    const auto found = role == kMainRole ? std::ranges::find(images, role, &ImageName::role) : images.end();
-    return found == images.end() ? role : found->name;
+    return role == kMainRole && namesByRole().contains(role) ? namesByRole().lookup(role) : role;
 }
 
 } // namespace catscan

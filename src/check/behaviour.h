@@ -1,6 +1,8 @@
 #pragma once
 
 #include "check/providers.h"
+#include "support/lazy.h"
+#include "support/string_map.h"
 
 #include <catscan/snapshot.h>
 
@@ -52,6 +54,11 @@ struct ProcessBehaviour {
     std::vector<ImageName> images; ///< Highest priority first.
     std::vector<LoadBehaviour> loads;
     std::vector<ClassIdentity> classes; ///< Sorted by name and image.
+
+private:
+    [[nodiscard]] const ViewMap<std::string_view>& namesByRole() const;
+
+    Lazy<ViewMap<std::string_view>> namesByRole_;
 };
 
 } // namespace catscan

@@ -26,17 +26,18 @@ std::map<std::string_view, Processes> byArch(const Snapshot& snapshot, std::stri
 /// Processes are paired by name, and then the first ones, which are the main executables, whatever they are called.
 std::vector<ProcessPair> pairProcesses(const Processes& before, const Processes& after) {
     static const NoProcess kNone;
-    Processes unpaired = before;
+    Processes unpaired = before; // Null once it is paired.
     std::vector<const ProcessBehaviour*> partners(after.size(), &kNone);
-    const auto take = [&](std::size_t index, Processes::iterator old) {
-        if (old != unpaired.end() && partners[index] == &kNone) {
-            partners[index] = *old;
-            unpaired.erase(old);
-        }
-    };
+    std::multimap<std::string_view, std::size_t> byName;
+    for (std::size_t index = 0; index < before.size(); ++index)
+        byName.emplace(before[index]->name, index);
     for (std::size_t index = 0; index < after.size(); ++index)
-        take(index, std::ranges::find(unpaired, after[index]->name, &ProcessBehaviour::name));
-    take(0, std::ranges::find(unpaired, before.front()));
+        if (const auto old = byName.lower_bound(after[index]->name);
+            old != byName.end() && old->first == after[index]->name)
+            partners[index] = std::exchange(unpaired[byName.extract(old).mapped()], nullptr);
+    if (partners.front() == &kNone && unpaired.front() != nullptr)
+        partners.front() = std::exchange(unpaired.front(), nullptr);
+    std::erase(unpaired, nullptr);
 
     std::vector<ProcessPair> pairs;
     pairs.reserve(after.size() + unpaired.size());

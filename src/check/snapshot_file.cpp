@@ -1,6 +1,7 @@
 #include "check/behaviour.h"
 #include "check/stored_json.h"
 #include "input/file_contents.h"
+#include "loader/os_table.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -86,19 +87,19 @@ class StoredBehaviour final : public ProcessBehaviour {
 public:
     StoredBehaviour(std::shared_ptr<const StoredFile> file, const Stored& stored)
         : file_(std::move(file)), stored_(stored["classes"].items()) {
-        name = stored["name"].string();
-        arch = stored["arch"].string();
-        os = stored["os"].string();
+        name = stored["name"].name();
+        arch = stored["arch"].name();
+        os = stored["os"].name();
         for (const Stored& image : stored["images"].items())
-            images.push_back({image["role"].string(), image["name"].string()});
+            images.push_back({image["role"].name(), image["name"].name()});
         for (const Stored& load : stored["loads"].items())
-            loads.push_back({load["class"].string(), readProvider(load["provider"])});
+            loads.push_back({load["class"].name(), readProvider(load["provider"])});
         const auto keyOf = [](const Stored& cls) { return std::pair(cls.text("name"), cls.text("image")); };
         if (!std::ranges::is_sorted(stored_, {}, keyOf))
             std::ranges::stable_sort(stored_, {}, keyOf);
         for (const Stored& cls : stored_) {
             cls.allowOnly({"name", "image", "superclass", "own", "unattributed", "methods"});
-            classes.push_back({cls["name"].string(), cls.text("image"), cls.text("superclass")});
+            classes.push_back({cls["name"].name(), cls.name("image"), cls.name("superclass")});
         }
     }
 
@@ -142,6 +143,12 @@ Snapshot Snapshot::read(const std::string& path) {
     const Stored top(*file);
     Snapshot snapshot;
     snapshot.os_ = top.text("os");
+    try {
+        if (!snapshot.os_.empty())
+            parseRelease(snapshot.os_, false);
+    } catch (const Error&) {
+        top["os"].fail("is not a release, such as ios18");
+    }
     snapshot.complete_ = top["complete"].boolean();
     for (const Stored& process : top["processes"].items())
         snapshot.processes_.push_back(std::make_shared<StoredBehaviour>(file, process));

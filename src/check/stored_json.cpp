@@ -3,6 +3,7 @@
 #include "check/providers.h"
 #include "input/file_contents.h"
 #include "support/format.h"
+#include "support/limits.h"
 
 #include <algorithm>
 
@@ -87,6 +88,11 @@ std::string_view Stored::text(std::string_view key) const {
     return found ? found->string() : "";
 }
 
+std::string_view Stored::name(std::string_view key) const {
+    const auto found = find(key);
+    return found ? found->name() : "";
+}
+
 Stored::Items Stored::items(std::string_view key) const {
     const auto found = find(key);
     return found ? found->items() : Items();
@@ -105,6 +111,12 @@ std::string_view Stored::string() const {
     if (type() != Type::String)
         fail("must be a string");
     return file_->json.string(at_);
+}
+
+std::string_view Stored::name() const {
+    if (string().size() > limits::kStoredNameBytes)
+        fail("is over the limit of 16 KiB for a name");
+    return string();
 }
 
 bool Stored::boolean() const {
@@ -141,7 +153,7 @@ Provider readProvider(const Stored& stored) {
     const auto evidence = std::ranges::find(kEvidenceNames, name);
     if (evidence == kEvidenceNames.end())
         stored["evidence"].fail(formatted("must be one of {}", joined(kEvidenceNames)));
-    return {stored["image"].string(), stored.text("category"), stored.text("types"),
+    return {stored["image"].name(), stored.name("category"), stored.text("types"),
             static_cast<Provider::Evidence>(evidence - kEvidenceNames.begin())};
 }
 

@@ -33,12 +33,15 @@ public:
     [[nodiscard]] Stored operator[](std::string_view key) const;
     /// A string or array member; empty if it is absent or null.
     [[nodiscard]] std::string_view text(std::string_view key) const;
+    [[nodiscard]] std::string_view name(std::string_view key) const;
     [[nodiscard]] Items items(std::string_view key) const;
     /// Refuses any other member, so that a misspelt one is not silently dropped.
     void allowOnly(std::initializer_list<std::string_view> keys) const;
 
     [[nodiscard]] Items items() const;
     [[nodiscard]] std::string_view string() const;
+    /// A string that the output may repeat, and so must not be long.
+    [[nodiscard]] std::string_view name() const;
     [[nodiscard]] bool boolean() const;
     /// A whole number from 1.
     [[nodiscard]] unsigned count() const;

@@ -26,8 +26,8 @@ void sortAndDropRepeats(std::vector<T>& values) {
 
 SwizzleFinder::SwizzleFinder(const CodeMap& code, const Tables& tables, const ListReader& lists)
     : code_(code), tables_(tables), lists_(lists),
-      steps_(limits::kSwizzleStepFactor * code.slice().commands.file.size(), 0,
-             "the search for swizzling is over the limit of 16 steps for each byte of the file"),
+      steps_(limits::kSwizzleSteps + limits::kSwizzleStepFactor * code.slice().commands.file.size(), 0,
+             "the search for swizzling is over the limit of 32 million steps, and 32 for each byte of the file"),
       listedSelectors_(code.slice().commands.file.size(), kUsualSelectors,
                        "its +loads and initializers share code, and swizzle more selectors than the file has bytes") {}
 

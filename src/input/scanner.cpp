@@ -29,10 +29,14 @@ bool hasName(const Node& node, std::string_view name) {
     return llvm::StringRef(node.name).equals_insensitive(name);
 }
 
-/// An .ipa and an .xcarchive have these beside the app. They hold copies of Apple's code that never run.
+/// An .ipa and an .xcarchive have these beside the app. They hold copies of it, or of Apple's code, that never run.
 bool isForTheAppStore(const Node& node) {
-    constexpr std::array kNames{"SwiftSupport", "WatchKitSupport", "WatchKitSupport2", "MessagesApplicationSupport",
-                                "MessagesApplicationExtensionSupport"};
+    constexpr std::array kNames{"SwiftSupport",
+                                "WatchKitSupport",
+                                "WatchKitSupport2",
+                                "MessagesApplicationSupport",
+                                "MessagesApplicationExtensionSupport",
+                                "Submissions"};
     return std::ranges::any_of(kNames, [&](const char* name) { return hasName(node, name); });
 }
 

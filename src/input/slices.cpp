@@ -94,6 +94,7 @@ std::vector<SliceBytes> fatSlices(Bytes file) {
     if (count == 0 || count > 64)
         fail({"fat_header", "nfat_arch"}, 4, formatted("claims {} slices", count));
     std::vector<SliceBytes> slices;
+    std::uint64_t totalSize = 0;
     for (std::uint32_t index = 0; index < count; ++index) {
         auto entry = file.read<FatArch>(sizeof(MachO::fat_header) + index * sizeof(FatArch), {"fat_arch"});
         MachO::swapStruct(entry);
@@ -102,6 +103,8 @@ std::vector<SliceBytes> fatSlices(Bytes file) {
             throw Error(formatted("has two {} slices", slice.arch));
         try {
             slice.bytes = Bytes(file.slice(entry.offset, entry.size, {"fat_arch", "size"}).view());
+            if ((totalSize += entry.size) > file.size())
+                fail({"fat_arch", "offset"}, entry.offset, "overlaps another slice");
             slice.isArchive = llvm::identify_magic(slice.bytes.view()) == file_magic::archive;
             if (!slice.isArchive && !isThin(slice.bytes.view()))
                 refuse(slice.bytes.view());

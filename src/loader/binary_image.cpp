@@ -11,6 +11,7 @@ namespace catscan {
 namespace {
 
 constexpr std::size_t kSymbolBytesWorthAThread = std::size_t{256} * 1024;
+constexpr std::size_t kUsualSymbolBytes = 128;
 
 /// Puts the readers of one slice behind the Image interface, and keeps their errors from escaping it.
 class BinaryImage final : public Image {
@@ -79,10 +80,14 @@ public:
 
     std::vector<ClassExport> classExports() const override {
         std::vector<ClassExport> found;
+        const Budget nameBytes(commands_.file.size(), kUsualSymbolBytes,
+                               "its exported classes share long names, which add up to more than the file has bytes");
         log_.attempt([&] {
             slice_.exports.forEach([&](std::string_view symbol, const Export& exported) {
-                if (isClassSymbol(symbol))
-                    found.push_back({std::string(symbol), tables_.classFor(symbol, exported)});
+                if (!isClassSymbol(symbol))
+                    return;
+                nameBytes.charge(symbol.size());
+                found.push_back({std::string(symbol), tables_.classFor(symbol, exported)});
             });
         });
         return found;

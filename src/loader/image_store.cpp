@@ -51,7 +51,10 @@ std::vector<ImagePtr> ImageStore::readArchive(const File& file, const SliceBytes
             images.push_back(std::move(image));
         } catch (const NotCode& error) {
             // Libraries carry other files too, such as Rust metadata.
-            if (member.name.ends_with(".o"))
+            if (mayHoldCode(member.bytes.view()))
+                log_->add(Error("is not a thin object file, as a member of a static library must be; not read"),
+                          archive.path + suffix, slice.arch);
+            else if (member.name.ends_with(".o"))
                 log_->add(error, archive.path + suffix, slice.arch);
         } catch (const Error& error) {
             log_->add(error, archive.path + suffix, slice.arch);

@@ -76,8 +76,9 @@ private:
         std::size_t records = 0;
         for (const ImageGraph::Node& node : builder.graph().nodes)
             for (const ImagePtr& image : node.images)
-                if (!node.isSystem && !planned_.insert(image.get()).second)
-                    records += image->classCount() + image->categories().size() + image->info().libraries.size();
+                if (!planned_.insert(image.get()).second) // The system's classes are read only when they are needed.
+                    records += (node.isSystem ? 0 : image->classCount()) + image->categories().size() +
+                               image->info().libraries.size();
         repeatedRecords_.charge(records == 0 ? 0 : records + builder.pathsTried());
     }
 
@@ -119,7 +120,7 @@ private:
         });
         const bool noExecutable = plans_.empty() || !isExecutable(*plans_.front().root); // Executables come first.
         if (anyReadable)
-            addPlan(members, arch, noExecutable && members.front()->named,
+            addPlan(members, arch, noExecutable && !members.front()->isEmbedded(),
                     [&](GraphBuilder& builder) { builder.startPrediction(members); });
     }
 

@@ -33,8 +33,12 @@ public:
         return is64_ ? read<llvm::MachO::nlist_64>(index) : read<llvm::MachO::nlist>(index);
     }
 
+    /// Any number of symbols can share a name, so one that is too long to be a class's is cut short.
     [[nodiscard]] std::string_view name(const Symbol& symbol) const {
-        return strings_.string(symbol.nameOffset, {"nlist", "n_strx"});
+        constexpr Field kName{"nlist", "n_strx"};
+        constexpr std::size_t kLongest = limits::kNameBytes + 64;
+        const std::string_view start = strings_.from(symbol.nameOffset, kName).view().substr(0, kLongest);
+        return start.size() < kLongest ? strings_.string(symbol.nameOffset, kName) : start.substr(0, start.find('\0'));
     }
 
     /// For names that only explain: never throws, and cuts a long or damaged one short.

@@ -7,6 +7,9 @@ namespace {
 
 using llvm::StringRef;
 
+/// macOS's PATH_MAX. Each method of an object repeats its name.
+constexpr std::size_t kLongestPath = 1024;
+
 /// Takes `[ 12]` from the front.
 std::optional<unsigned> takeFileNumber(StringRef& line) {
     unsigned number = 0;
@@ -44,7 +47,7 @@ LinkMap::LinkMap(std::string path) : path_(std::move(path)), contents_(readTextF
             hasSymbols |= part == Part::Symbols;
         } else if (part == Part::Objects) {
             if (const auto number = takeFileNumber(line))
-                objects_[*number] = line.rtrim();
+                objects_[*number] = line.rtrim().take_back(kLongestPath);
         } else if (std::uint64_t address = 0;
                    part == Part::Symbols && line.consume_front("0x") && !line.consumeInteger(16, address)) {
             // Rows are in address order, within 4 GiB of the first.

@@ -2,7 +2,6 @@
 
 #include "support/string_map.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
 namespace catscan {
@@ -26,15 +25,11 @@ llvm::SmallVector<bool, 128> findRepeats(const std::vector<Method>& methods) {
 }
 
 /// Whether a mangled name may hold a substitution or a template parameter, such as S0_ or T_. Each can double what the
-/// demangler prints. A function that takes no arguments, as an initializer does, has one only in a template.
+/// demangler prints. An initializer's has only identifiers, unless it is in a template.
 bool mayReferBack(llvm::StringRef name) {
-    bool isOpen = false;
-    for (const char letter : name) {
-        if (isOpen && letter == '_')
-            return true;
-        isOpen = letter == 'S' || letter == 'T' || (isOpen && (llvm::isUpper(letter) || llvm::isDigit(letter)));
-    }
-    return false;
+    for (std::size_t length = 0; !(name = name.ltrim("NL")).consumeInteger(10, length);)
+        name = name.substr(length);
+    return name.contains('_');
 }
 
 std::string readableName(std::string_view symbol) {

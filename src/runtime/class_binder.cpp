@@ -104,7 +104,13 @@ ClassBinder::Entry* ClassBinder::imported(const Image& image, const ClassRef& re
     const std::pair<int, llvm::StringRef> key(library ? static_cast<int>(*library) : kFlatOrdinal, ref.symbol);
     if (Entry* known = imports_.lookup(key))
         return known;
-    Definition found = library ? findIn(*library, ref.symbol) : findAnywhere(ref.symbol);
+    Definition found;
+    try {
+        found = library ? findIn(*library, ref.symbol) : findAnywhere(ref.symbol);
+    } catch (const Error& error) {
+        log_.add(error, image.info().path, image.info().arch);
+        found.unreadLibrary = library;
+    }
     if (found.image != nullptr) {
         found.ref.name = ref.name;
         return imports_[key] = entryFor(*found.image, found.ref);
@@ -121,6 +127,7 @@ ClassBinder::Entry* ClassBinder::imported(const Image& image, const ClassRef& re
 }
 
 ClassBinder::Definition ClassBinder::findOwn(NodeId node, std::string_view symbol) {
+    steps_.charge(1);
     const std::vector<ImagePtr>& images = graph_.nodes[node].images;
     if (node != 0 || !graph_.isPrediction) {
         const auto exported = images.empty() ? std::nullopt : images.front()->findExport(symbol);
@@ -150,6 +157,7 @@ ClassBinder::Definition ClassBinder::findIn(NodeId library, std::string_view sym
             absent.unreadLibrary = id;
         const Definition own = findOwn(id, name);
         if (own.image == nullptr) {
+            steps_.charge(node.links.size());
             for (const ImageGraph::Link& link : llvm::reverse(node.links))
                 if (link.reexport)
                     pending.emplace_back(link.target, name);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "loader/dyld_order.h"
+#include "support/budget.h"
+#include "support/limits.h"
 #include "support/string_map.h"
 
 #include <catscan/runtime_class.h>
@@ -55,6 +57,7 @@ private:
     llvm::DenseMap<std::pair<int, llvm::StringRef>, Entry*> imports_; ///< By node, or a negative ordinal.
     llvm::DenseMap<std::pair<int, llvm::StringRef>, Entry*> externalByName_;
     std::optional<std::map<std::string, Definition, std::less<>>> objectExports_;
+    Budget steps_{limits::kBindingSteps, 0, "finding its classes is over the limit of 16 million libraries to search"};
 };
 
 } // namespace catscan

@@ -7,6 +7,8 @@ namespace catscan::limits {
 
 inline constexpr std::uint64_t kSliceBytes = std::uint64_t{4} << 30;
 inline constexpr std::uint64_t kInflatedBytes = std::uint64_t{16} << 30;
+/// Class, category and library names are repeated in the output, so a long one would multiply it.
+inline constexpr unsigned kNameBytes = 4096;
 inline constexpr unsigned kNestedContainers = 8;
 inline constexpr unsigned kFolderDepth = 256;
 inline constexpr unsigned kSymlinkHops = 32;
@@ -24,11 +26,14 @@ inline constexpr unsigned kRepeatedRecords = 4'000'000;
 inline constexpr unsigned kFindingsOnOneMethod = 1024;
 /// Each of these is work allowed for each byte of the slice.
 inline constexpr unsigned kDwarfFactor = 16;
-inline constexpr unsigned kSwizzleStepFactor = 16;
+inline constexpr unsigned kSwizzleStepFactor = 32;
+/// Besides that, since each of many +loads may walk the same shared code.
+inline constexpr unsigned kSwizzleSteps = 32'000'000;
+inline constexpr unsigned kBindingSteps = 16'000'000;
+/// Repairing bytes that are not UTF-8 can make a name three times as long.
+inline constexpr unsigned kStoredNameBytes = 4 * kNameBytes;
 inline constexpr unsigned kComparedSuperclasses = 256;
 inline constexpr unsigned kIndexedTextBytes = 16384;
-/// Class, category and library names are repeated in the output, so a long one would multiply it.
-inline constexpr unsigned kNameBytes = 4096;
 /// Longer strings are charged to a budget of kLongStringFactor times the slice's size each time they are read.
 inline constexpr unsigned kLongStringBytes = 1024;
 inline constexpr unsigned kLongStringFactor = 128;

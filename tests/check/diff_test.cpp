@@ -159,6 +159,9 @@ TEST_F(Diffs, WhatCannotBeComparedIsRefused) {
     EXPECT_THAT(
         refusalOf(replaced(text, R"("providers")", R"("provider")")),
         HasSubstr("stored.json: the snapshot is damaged: processes[0].classes[0].methods[0] has no \"providers\""));
+    EXPECT_THAT(refusalOf(replaced(text, R"("os":null)", R"("os":"ios")")), HasSubstr("os is not a release"));
+    EXPECT_THAT(refusalOf(replaced(text, "NSString", std::string(20'000, 'x'))),
+                HasSubstr("classes[0].name is over the limit of 16 KiB"));
     EXPECT_THAT(refusalOf(replaced(text, R"("complete":true)", R"("complete":false)")),
                 HasSubstr("could not be read in full"));
 }

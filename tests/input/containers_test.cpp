@@ -103,7 +103,9 @@ TEST_F(Containers, ZipsAndArchivesGiveTheFoldersAnswers) {
     const Path archive = folder / "A.xcarchive";
     makeApp(archive / "Products/Applications/A.app");
     tools.dylib(archive / "SwiftSupport/libswiftCore.dylib", {code("Swift")});
+    makeApp(archive / "Submissions/1/A.app");
     EXPECT_EQ(processes({archive}), kWholeApp);
+    EXPECT_EQ(processes({zip(archive, "", "archive.zip", ".")}), kWholeApp);
 }
 
 TEST_F(Containers, AZipsFolderEntryNeedsNoClosingSlash) {
@@ -193,6 +195,9 @@ TEST_F(Containers, InAFolderWhatNothingLoadsIsItsOwnProcess) {
     fs::create_symlink("loop", products / "loop");
     fs::create_symlink(".", products / "self");
     EXPECT_THAT(processes({products}), ElementsAre("Tool: Used", "Top: Top Base"));
+    tools.dylib(folder / "libraries/libOnly.dylib", {code("Only")});
+    EXPECT_THAT(processes({folder / "libraries", "--dlopen", tools.dylib("libPlug.dylib", {code("Plug")})}),
+                ElementsAre("libOnly.dylib: Plug Only"));
     writeFile(products / "libLost.dylib", "version 1");
     EXPECT_THAT(cli({"order", products}).err, HasSubstr("libLost.dylib: is not a Mach-O file"));
     writeFile(products / "Lost.ipa", "version 1");
@@ -289,6 +294,8 @@ TEST_F(Containers, ArchiveMembersAreLinkedInOrder) {
         tools.archive("libMixed.a", {tools.object("lto", category("NSString", "Lto"), "-flto"), code("Plain")});
     EXPECT_THAT(refusal({"order", mixed}), HasSubstr("libMixed.a(lto.o) (arm64): is LLVM bitcode"));
     EXPECT_THAT(processes({mixed}, 2), ElementsAre("libMixed.a: Plain"));
+    EXPECT_THAT(refusal({"order", tools.archive("libNested.a", {code("Plain"), library})}),
+                HasSubstr("libNested.a(libKit.a) (arm64): is not a thin object file"));
 }
 
 TEST_F(Containers, TheOutputOfLdRIsRead) {
