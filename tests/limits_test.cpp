@@ -317,6 +317,57 @@ TEST_F(Limits, ManySymbolsSharingOneName) {
     EXPECT_THAT(refusal({"order", patch.save()}), HasSubstr("share long names"));
 }
 
+TEST_F(Limits, ManyClassesSharingOneList) {
+    const std::string shared = object("list: .long 24, 2000\n" + repeated(2000, ".quad name, name, 0") + R"(
+data: .quad 2, 0, 0, name, list, 0, 0, 0, 0
+root: .quad root, 0, 0, 0, data
+)" + section("classlist") + repeated(2000, ".quad root"));
+    EXPECT_THAT(refusal({"classes", shared}), HasSubstr("more entries than the file has bytes to hold"));
+}
+
+TEST_F(Limits, LongNamesAndDeepFolders) {
+    const std::string named = app("long", {category("NSString", std::string(4097, 'x'))});
+    EXPECT_THAT(refusal({"categories", named}), HasSubstr("limit of 4,096 bytes for a name"));
+
+    Path deep = folder / "deep";
+    for (int level = 0; level < 257; ++level)
+        deep /= "d";
+    writeFile(deep / "file", "text");
+    shell(formatted("cd {} && zip -qr deep.zip deep", forShell(folder.path())));
+    for (const char* input : {"deep", "deep.zip"})
+        EXPECT_THAT(refusal({"categories", folder / input}), HasSubstr("nested past the limit of 256"));
+}
+
+TEST_F(Limits, GigabytesInASliceOrAZip) {
+    constexpr std::uint64_t kFourGiB = std::uint64_t{4} << 30;
+    const std::string image = readFile(app("app", {classFoo()}));
+    const Path sparse = writeFile(folder / "sparse", image);
+    fs::resize_file(sparse, kFourGiB + 1);
+    EXPECT_THAT(refusal({"classes", sparse}), HasSubstr("the slice is over the limit of 4 GiB"));
+
+    for (const char* name : {"a", "b", "c", "d", "e"})
+        writeFile(folder / "members" / name, image);
+    shell(formatted("cd {} && zip -qr -fz five.zip members", forShell(folder.path())));
+    const auto claiming = [&](std::uint64_t size) {
+        const auto bytesOf = [](std::uint64_t number) {
+            return std::string(reinterpret_cast<const char*>(&number), 8);
+        };
+        return writeFile(folder / "claim.zip",
+                         replaced(readFile(folder / "five.zip"), bytesOf(image.size()), bytesOf(size)));
+    };
+    EXPECT_THAT(refusal({"classes", claiming(kFourGiB + 1)}), HasSubstr("member is over the limit of 4 GiB"));
+    EXPECT_THAT(refusal({"classes", claiming(kFourGiB)}),
+                AllOf(HasSubstr("claims more bytes than its data can hold"), HasSubstr("limit of 16 GiB")));
+}
+
+TEST_F(Limits, AGlobThatMatchesManySelectors) {
+    std::string methods;
+    for (int number = 0; number <= 100; ++number)
+        methods += formatted("- (void)m{} {{}}\n", number);
+    EXPECT_THAT(refusal({"why", app("many", {classFoo(methods)}), "--selector", "m*"}),
+                HasSubstr("App: --selector matches 101 selectors"));
+}
+
 TEST_F(Limits, FatSlicesThatOverlap) {
     const std::string fat = folder / "fat";
     shell(formatted("{} -create {} {} -output {}", llvmTool("llvm-lipo"),
