@@ -1,10 +1,10 @@
 #include "input/slices.h"
 
+#include "input/static_library.h"
 #include "support/format.h"
 #include "support/limits.h"
 
 #include <llvm/BinaryFormat/Magic.h>
-#include <llvm/Object/Archive.h>
 #include <llvm/Object/MachO.h>
 
 #include <algorithm>
@@ -148,29 +148,6 @@ std::vector<SliceBytes> slicesOf(Bytes file) {
         return file.view()[3] == '\xBF' ? fatSlices<MachO::fat_arch_64>(file) : fatSlices<MachO::fat_arch>(file);
     default: refuse(file.view());
     }
-}
-
-void appendMembers(Bytes archive, std::vector<ArchiveMember>& members) {
-    const auto check = [](llvm::Error error) {
-        if (error)
-            throw Error(llvm::toString(std::move(error)));
-    };
-    auto opened = llvm::object::Archive::create(llvm::MemoryBufferRef(archive.view(), ""));
-    check(opened.takeError());
-    if ((*opened)->isThin())
-        throw Error("is a thin archive, which only names its members; give the object files instead");
-    llvm::Error error = llvm::Error::success();
-    for (const auto& child : (*opened)->children(error)) {
-        auto name = child.getName();
-        check(name.takeError());
-        auto data = child.getBuffer();
-        check(data.takeError());
-        // LLVM does not check that a member ends inside the archive.
-        const auto offset = static_cast<std::uint64_t>(data->data() - archive.view().data());
-        members.push_back({name->take_front(limits::kNameBytes),
-                           Bytes(archive.slice(offset, data->size(), {"archive member"}).view())});
-    }
-    check(std::move(error));
 }
 
 bool isLibrary(const SliceBytes& slice) {

@@ -1,4 +1,4 @@
-// A file to its architectures, and a static library to its members.
+// A file to its architectures.
 #pragma once
 
 #include "support/bytes.h"
@@ -34,14 +34,6 @@ std::vector<SliceBytes> slicesOf(Bytes file);
 /// Lower for the architectures that are chosen by default; arm64 is first.
 std::size_t archRank(std::string_view arch);
 std::span<const std::string_view> knownArchs();
-
-struct ArchiveMember {
-    std::string_view name;
-    Bytes bytes;
-};
-
-/// Throws if the archive is damaged, after appending the members before the damage.
-void appendMembers(Bytes archive, std::vector<ArchiveMember>& members);
 
 /// Whether it is a dylib or a bundle.
 bool isLibrary(const SliceBytes& slice);

@@ -1,5 +1,6 @@
 #include "loader/image_store.h"
 
+#include "input/static_library.h"
 #include "support/format.h"
 #include "support/parallel.h"
 

@@ -298,6 +298,13 @@ TEST_F(Containers, ArchiveMembersAreLinkedInOrder) {
                 HasSubstr("libNested.a(libKit.a) (arm64): is not a thin object file"));
 }
 
+TEST_F(Containers, AnArchiveCutBetweenTwoMembersIsReported) {
+    const std::string whole = readFile(tools.archive("libKit.a", {code("Plain"), tools.object("foo", classFoo(""))}));
+    const Path cut = writeFile(folder / "libCut.a", whole.substr(0, whole.rfind("#1/")));
+    EXPECT_THAT(refusal({"order", cut}), AllOf(HasSubstr("libCut.a"), HasSubstr("the archive is truncated")));
+    EXPECT_THAT(processes({cut}, 2), ElementsAre("libCut.a: Plain"));
+}
+
 TEST_F(Containers, TheOutputOfLdRIsRead) {
     const std::string merged = testdata("encodings/relocatable.o");
     EXPECT_THAT(columns(askProcess({"why", merged, "-[Local clash]", "+[NSObject classClash]"}).at("answers"),
