@@ -17,6 +17,8 @@ bool wantsColour(bool isTerminal) {
            (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
+} // namespace
+
 void printProblem(const Console& console, const Problem& problem) {
     Buffer line;
     Text text(line, wantsColour(console.errIsTerminal));
@@ -28,8 +30,6 @@ void printProblem(const Console& console, const Problem& problem) {
     (text << Style::Plain << ": " << problem.message()).endLine();
     console.err(line.view());
 }
-
-} // namespace
 
 Job::Job(Arguments parsed, const Console& console)
     : arguments(std::move(parsed)), console_(console), out_([this](std::string_view bytes) { write(bytes); }) {

@@ -10,6 +10,8 @@
 
 namespace catscan {
 
+void printProblem(const Console& console, const Problem& problem);
+
 /// One run of a command: its inputs, its output, and its problems.
 class Job {
 public:

@@ -1,5 +1,7 @@
+#include "cli/job.h"
 #include "cli/output_file.h"
 #include "cli/run.h"
+#include "input/file_contents.h"
 
 #include <csignal>
 #include <cstdio>
@@ -16,11 +18,16 @@ void onInterrupt(int signal) {
     std::raise(signal);
 }
 
-/// Inputs are mapped, so this is how a file shows that a build has begun to rewrite it.
-void onBusError(int /*signal*/) {
-    constexpr std::string_view kMessage = "catscan: error: an input was cut short while it was being read\n";
+void writeError(std::string_view bytes) {
+    std::fwrite(bytes.data(), 1, bytes.size(), stderr);
+}
+
+/// Inputs are mapped, so this is how a file shows that a build has begun to rewrite it. The thread was reading that
+/// file, not allocating, so the handler may allocate.
+void onBusError(int /*signal*/, siginfo_t* fault, void* /*context*/) {
     catscan::OutputFile::removeUnfinished();
-    [[maybe_unused]] const auto written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+    catscan::printProblem({.err = writeError}, {.file = catscan::fileMappedAt(fault->si_addr),
+                                                .cause = "was cut short while it was being read"});
     std::_Exit(2);
 }
 
@@ -28,7 +35,10 @@ void handleSignals() {
     // A closed pipe or a file size limit then shows up as a failed write, and the exit code still means what it says.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
-    std::signal(SIGBUS, onBusError);
+    struct sigaction busError{};
+    busError.sa_sigaction = onBusError;
+    busError.sa_flags = SA_SIGINFO;
+    sigaction(SIGBUS, &busError, nullptr);
     for (const int signal : {SIGINT, SIGTERM, SIGHUP})
         if (std::signal(signal, onInterrupt) == SIG_IGN) // As under nohup.
             std::signal(signal, SIG_IGN);
@@ -45,7 +55,7 @@ int main(int count, char** words) {
     return catscan::run(
         {words + 1, words + count},
         {.out = [](std::string_view bytes) { catscan::writeAll(STDOUT_FILENO, bytes, "the standard output"); },
-         .err = [](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); },
+         .err = writeError,
          .outIsTerminal = isatty(STDOUT_FILENO) != 0,
          .errIsTerminal = isatty(STDERR_FILENO) != 0,
          .finished = [](int code) { std::_Exit(code); }});

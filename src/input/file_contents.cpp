@@ -4,18 +4,49 @@
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <map>
+#include <mutex>
 #include <sys/mman.h>
 #include <unistd.h>
 
 namespace catscan {
+namespace {
+
+struct OpenFiles {
+    std::mutex mutex;
+    std::map<const llvm::MemoryBuffer*, std::string> paths;
+};
+
+/// Never destroyed, since a program's own globals may hold inputs.
+OpenFiles& openFiles() {
+    static OpenFiles& files = *new OpenFiles;
+    return files;
+}
+
+void closeFile(const llvm::MemoryBuffer* buffer) {
+    const std::unique_ptr<const llvm::MemoryBuffer> owner(buffer);
+    const std::scoped_lock lock(openFiles().mutex);
+    openFiles().paths.erase(buffer);
+}
+
+} // namespace
+
+std::string fileMappedAt(const void* address) {
+    const std::scoped_lock lock(openFiles().mutex);
+    for (const auto& [buffer, path] : openFiles().paths)
+        if (address >= buffer->getBufferStart() && address < buffer->getBufferEnd())
+            return path;
+    return {};
+}
 
 FileContents mapFile(const std::string& path) {
     auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
     if (!buffer)
         throw Error(path, "cannot be read: " + buffer.getError().message());
-    const Bytes bytes((*buffer)->getBuffer());
-    const bool isMapped = (*buffer)->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;
-    return {std::shared_ptr<llvm::MemoryBuffer>(std::move(*buffer)), bytes, isMapped};
+    const std::shared_ptr<const llvm::MemoryBuffer> file(buffer->release(), closeFile);
+    const std::scoped_lock lock(openFiles().mutex);
+    openFiles().paths.emplace(file.get(), path);
+    return {file, Bytes(file->getBuffer()), file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap};
 }
 
 void FileContents::release(Bytes part) const {

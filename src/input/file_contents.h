@@ -19,6 +19,9 @@ struct FileContents {
 
 FileContents mapFile(const std::string& path);
 
+/// The path of the file that is mapped at an address, or nothing.
+std::string fileMappedAt(const void* address);
+
 /// A text file as UTF-8 with no byte order mark, whether it was saved as UTF-8 or UTF-16.
 FileContents readTextFile(const std::string& path);
 

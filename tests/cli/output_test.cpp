@@ -151,12 +151,13 @@ TEST_F(Output, AnInterruptedWriteLeavesNothingBehind) {
 }
 
 TEST_F(Output, AnInputThatShrinksMeanwhileIsAnError) {
+    const Path large = largeImage();
     // The full pipe holds catscan back until the file is empty.
     EXPECT_THAT(tryShell(formatted("(CATSCAN_THREADS=1 {0} classes {1} --format json; echo exit $? >&2) | "
                                    "(head -c 1; : >{1}; cat) >/dev/null",
-                                   forShell(CATSCAN_PROGRAM), forShell(largeImage())))
+                                   forShell(CATSCAN_PROGRAM), forShell(large)))
                     .output,
-                AllOf(HasSubstr("cut short while it was being read"), HasSubstr("exit 2")));
+                AllOf(HasSubstr(large.native() + ": was cut short while it was being read"), HasSubstr("exit 2")));
 }
 
 TEST_F(Output, ManyThreadsAndAClosedPipe) {
