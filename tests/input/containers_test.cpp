@@ -305,6 +305,29 @@ TEST_F(Containers, AnArchiveCutBetweenTwoMembersIsReported) {
     EXPECT_THAT(processes({cut}, 2), ElementsAre("libCut.a: Plain"));
 }
 
+TEST_F(Containers, EveryArchiveFormatGivesTheSameMembers) {
+    const std::string members =
+        formatted("{} {}", forShell(tools.object("foo", classFoo("+ (void)load SAY"))),
+                  forShell(tools.object("a name of over 16 bytes", category("Foo", "A", "+ (void)load SAY"))));
+    const Path library = folder / "libKit.a";
+    for (const char* format : {"darwin", "bsd", "gnu", "coff"})
+        for (const auto& [environment, flags] : {std::pair{"", "qcs"}, {"", "qcS"}, {"SYM64_THRESHOLD=0", "qcs"}}) {
+            fs::remove(library);
+            shell(formatted("{} {} --format={} {} {} {}", environment, llvmTool("llvm-ar"), format, flags,
+                            forShell(library), members));
+            EXPECT_THAT(columns(askProcess({"load-order", library}).at("calls"), {"image"}),
+                        ElementsAre("libKit.a(foo.o)", "libKit.a(a name of over 16 bytes.o)"))
+                << format << ' ' << environment << ' ' << flags;
+        }
+}
+
+TEST_F(Containers, AnArchiveCutAnywhereIsReported) {
+    const std::string whole = readFile(tools.archive("libKit.a", {tools.object("foo", classFoo(""))}));
+    for (std::size_t size = 0; size < whole.size(); size += size < 400 ? 1 : 97)
+        EXPECT_THAT(refusal({"order", writeFile(folder / "libCut.a", whole.substr(0, size))}), HasSubstr("libCut.a"))
+            << size;
+}
+
 TEST_F(Containers, TheOutputOfLdRIsRead) {
     const std::string merged = testdata("encodings/relocatable.o");
     EXPECT_THAT(columns(askProcess({"why", merged, "-[Local clash]", "+[NSObject classClash]"}).at("answers"),
