@@ -149,7 +149,8 @@ enum class ImageKind : std::uint8_t { Executable, Dylib, Bundle, Object };
 
 struct ImageInfo {
     std::string name; ///< The file name, or `lib.a(member.o)`.
-    std::string path;
+    std::string path; ///< For a system image, its path on the device.
+    std::string file; ///< What a problem in it names: `path`, or a system image's file or index on this machine.
     std::string arch;
     std::string uuid;
     ImageKind kind = ImageKind::Dylib;

@@ -138,9 +138,10 @@ private:
     const ImageInfo& describe(ImageIdentity identity) {
         info_ = commands_.info;
         info_.name = std::move(identity.name);
-        info_.path = std::move(identity.path);
+        info_.path = identity.systemPath.value_or(identity.path);
+        info_.file = std::move(identity.path);
         info_.arch = std::move(identity.arch);
-        info_.isSystem = identity.isSystem;
+        info_.isSystem = identity.systemPath.has_value();
         return info_;
     }
 

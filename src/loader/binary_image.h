@@ -10,7 +10,7 @@ struct ImageIdentity {
     std::string name;
     std::string path;
     std::string arch;
-    bool isSystem = false;
+    std::optional<std::string> systemPath; ///< For a system image, its path on the device.
 };
 
 /// Reads the image in `slice`, which lies in `file`. Throws if none of it can be read. `debugFiles` can be null.

@@ -67,8 +67,8 @@ const std::vector<ImagePtr>& ImageStore::read(const Node& node, File& file, cons
     const auto [place, isNew] = file.images.try_emplace(&slice);
     if (!isNew)
         return place->second;
-    const ImageIdentity identity{node.name, systemRoot_ != nullptr ? pathUnder(*systemRoot_, node) : node.path(),
-                                 slice.arch, systemRoot_ != nullptr};
+    const ImageIdentity identity{node.name, node.path(), slice.arch,
+                                 systemRoot_ != nullptr ? std::optional(pathUnder(*systemRoot_, node)) : std::nullopt};
     try {
         if (slice.damage)
             throw Error(*slice.damage);

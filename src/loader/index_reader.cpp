@@ -20,6 +20,7 @@ public:
           listEntries_(2 * file_->size(), 256,
                        "the system index is damaged: its lists add up to more entries than it has bytes to hold") {
         info_.path = text(record.path);
+        info_.file = file_->path();
         info_.name = leafName(info_.path);
         info_.arch = text(record.arch);
         info_.installName = text(record.installName);

@@ -170,7 +170,10 @@ private:
             addAll(image.initializers(), [&](const Initializer& initializer) { return text(initializer.name); });
         std::vector<Problem> problems = image.problems();
         std::erase_if(problems, [](const Problem& problem) { return problem.kind != Problem::Kind::Unreadable; });
-        record.problems = addAll(problems, [&](const Problem& problem) { return text(problem.message()); });
+        record.problems = addAll(problems, [&](Problem problem) {
+            problem.file = info.path; // An index holds no path of the machine that wrote it.
+            return text(problem.message());
+        });
         return record;
     }
 

@@ -31,7 +31,7 @@ RuntimeClass* ClassBinder::linkSuperclasses(Entry* entry) {
         top = entryFor(*top->image, top->definition->superclass);
     }
     if (top != nullptr && top->state == Entry::State::Linking) {
-        log_.add({.file = top->image->info().path,
+        log_.add({.file = top->image->info().file,
                   .arch = graph_.arch,
                   .cause = formatted("{} is its own superclass", displayName(top->name))});
         top = external(kUnreadable, {});
@@ -108,7 +108,7 @@ ClassBinder::Entry* ClassBinder::imported(const Image& image, const ClassRef& re
     try {
         found = library ? findIn(*library, ref.symbol) : findAnywhere(ref.symbol);
     } catch (const Error& error) {
-        log_.add(error, image.info().path, image.info().arch);
+        log_.add(error, image.info().file, image.info().arch);
         found.unreadLibrary = library;
     }
     if (found.image != nullptr) {

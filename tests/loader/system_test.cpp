@@ -95,6 +95,18 @@ TEST_F(System, ADamagedOrNewerIndexIsRefused) {
     EXPECT_THAT(refusal({"check", image, "--system", image}), HasSubstr("neither a folder nor a system index"));
 }
 
+TEST_F(System, DamageInASystemImageNamesTheFileThatWasRead) {
+    const std::string image = app("a", {source});
+    const Path foundation = root / "System/Library/Frameworks/Foundation.framework/Versions/C/Foundation";
+    Patch patch(foundation);
+    // Its isa then leads nowhere.
+    writeFile(foundation, patch.set(patch.symbol("_OBJC_CLASS_$_NSString"), std::uint64_t{0xFFFFFF0}).bytes);
+    EXPECT_THAT(refusal({"check", image, "--system", root}), HasSubstr(foundation.native()));
+    EXPECT_THAT(refusal({"index", root, "-o", folder / "new.index"}), HasSubstr(foundation.native()));
+    EXPECT_THAT(refusal({"check", image, "--system", folder / "new.index"}),
+                AllOf(HasSubstr("new.index: when it was indexed, /System/"), Not(HasSubstr(root.native()))));
+}
+
 TEST_F(System, NoChangedByteOfAnIndexChangesAnAnswer) {
     const Words command{"check", app("a", {source}), "--format", "json", "--system", index};
     const std::string expected = cli(command).out;
