@@ -1,6 +1,7 @@
 // Not LLVM's Archive, which reads a member's name and the archive's tables before it checks that they lie in the file.
 #include "input/static_library.h"
 
+#include "input/slices.h"
 #include "support/limits.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -54,7 +55,7 @@ void appendMembers(Bytes archive, std::vector<ArchiveMember>& members) {
     if (archive.view().starts_with("!<thin>"))
         throw Error("is a thin archive, which only names its members; give the object files instead");
     if (!archive.view().starts_with(kMagic))
-        throw Error("is an AIX archive, which no Apple linker reads");
+        throw NotCode("is an AIX archive, which no Apple linker reads");
     Bytes gnuNames;
     ArchiveMember tableOfContents;
     for (std::uint64_t offset = kMagic.size(); offset < archive.size();) {

@@ -321,6 +321,15 @@ TEST_F(Containers, EveryArchiveFormatGivesTheSameMembers) {
         }
 }
 
+TEST_F(Containers, AnAIXArchiveInAFolderIsPassedOver) {
+    const Path library = tools.archive("libs/libKit.a", {code("Plain")});
+    const Path foreign = library.parent_path() / "libAIX.a";
+    shell(formatted("{} --format=bigarchive qcS {} {}", llvmTool("llvm-ar"), forShell(foreign),
+                    forShell(writeFile(folder / "member", "text"))));
+    EXPECT_THAT(processes({library.parent_path()}), ElementsAre("libKit.a: Plain"));
+    EXPECT_THAT(refusal({"order", foreign}), HasSubstr("libAIX.a: is an AIX archive"));
+}
+
 TEST_F(Containers, AnArchiveCutAnywhereIsReported) {
     const std::string whole = readFile(tools.archive("libKit.a", {tools.object("foo", classFoo(""))}));
     for (std::size_t size = 0; size < whole.size(); size += size < 400 ? 1 : 97)
