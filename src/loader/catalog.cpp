@@ -1,7 +1,7 @@
 #include "loader/catalog.h"
 
-#include "loader/os_table.h"
 #include "support/format.h"
+#include "system/os_table.h"
 
 #include <llvm/ADT/StringRef.h>
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "image/image_store.h"
 #include "input/scanner.h"
 #include "loader/image_graph.h"
-#include "loader/image_store.h"
-#include "loader/system_root.h"
+#include "system/system_root.h"
 
 namespace catscan {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loader/binary_image.h"
+#include "image/binary_image.h"
 
 namespace catscan {
 

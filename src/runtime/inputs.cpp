@@ -1,8 +1,8 @@
 #include "loader/catalog.h"
-#include "loader/os_table.h"
 #include "runtime/runtime.h"
 #include "support/format.h"
 #include "support/parallel.h"
+#include "system/os_table.h"
 
 #include <algorithm>
 

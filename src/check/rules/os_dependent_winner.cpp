@@ -1,7 +1,7 @@
 #include "check/rules.h"
-#include "loader/os_table.h"
 #include "runtime/runtime.h"
 #include "support/format.h"
+#include "system/os_table.h"
 
 #include <algorithm>
 

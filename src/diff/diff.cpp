@@ -1,4 +1,4 @@
-#include "check/diff_parts.h"
+#include "diff/diff_parts.h"
 #include "support/format.h"
 
 #include <algorithm>

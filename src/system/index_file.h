@@ -1,7 +1,7 @@
 #pragma once
 
 #include "input/file_contents.h"
-#include "loader/index_format.h"
+#include "system/index_format.h"
 
 #include <algorithm>
 #include <atomic>

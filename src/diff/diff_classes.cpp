@@ -1,5 +1,5 @@
-#include "check/diff_parts.h"
-#include "check/old_inheritance.h"
+#include "diff/diff_parts.h"
+#include "diff/old_inheritance.h"
 #include "support/format.h"
 #include "support/parallel.h"
 

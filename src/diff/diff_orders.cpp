@@ -1,5 +1,5 @@
 // The order of +load methods, and of images.
-#include "check/diff_parts.h"
+#include "diff/diff_parts.h"
 #include "support/format.h"
 
 #include <algorithm>

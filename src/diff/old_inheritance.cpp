@@ -1,4 +1,4 @@
-#include "check/old_inheritance.h"
+#include "diff/old_inheritance.h"
 
 #include "support/limits.h"
 

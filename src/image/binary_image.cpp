@@ -1,4 +1,4 @@
-#include "loader/binary_image.h"
+#include "image/binary_image.h"
 
 #include "code/associations.h"
 #include "code/swizzling.h"

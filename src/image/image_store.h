@@ -1,7 +1,7 @@
 #pragma once
 
+#include "image/binary_image.h"
 #include "input/slices.h"
-#include "loader/binary_image.h"
 
 #include <functional>
 

@@ -1,4 +1,4 @@
-#include "loader/index_file.h"
+#include "system/index_file.h"
 
 #include "support/format.h"
 #include "support/limits.h"

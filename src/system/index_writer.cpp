@@ -1,8 +1,8 @@
+#include "image/image_store.h"
 #include "input/scanner.h"
-#include "loader/image_store.h"
-#include "loader/index_format.h"
 #include "support/format.h"
 #include "support/limits.h"
+#include "system/index_format.h"
 
 #include <catscan/system_index.h>
 

@@ -1,7 +1,7 @@
-#include "check/behaviour.h"
 #include "check/stored_json.h"
+#include "diff/behaviour.h"
 #include "input/file_contents.h"
-#include "loader/os_table.h"
+#include "system/os_table.h"
 
 #include <llvm/ADT/SmallVector.h>
 

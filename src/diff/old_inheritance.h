@@ -1,6 +1,6 @@
 #pragma once
 
-#include "check/behaviour.h"
+#include "diff/behaviour.h"
 
 #include <map>
 #include <mutex>

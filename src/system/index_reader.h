@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loader/system_root.h"
+#include "system/system_root.h"
 
 namespace catscan {
 

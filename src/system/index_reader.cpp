@@ -1,10 +1,10 @@
-#include "loader/index_reader.h"
+#include "system/index_reader.h"
 
-#include "loader/image_store.h"
-#include "loader/index_file.h"
+#include "image/image_store.h"
 #include "support/budget.h"
 #include "support/format.h"
 #include "support/limits.h"
+#include "system/index_file.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,7 +1,7 @@
-#include "loader/system_root.h"
+#include "system/system_root.h"
 
-#include "loader/image_store.h"
-#include "loader/index_reader.h"
+#include "image/image_store.h"
+#include "system/index_reader.h"
 
 #include <filesystem>
 

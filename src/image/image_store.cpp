@@ -1,4 +1,4 @@
-#include "loader/image_store.h"
+#include "image/image_store.h"
 
 #include "input/static_library.h"
 #include "support/format.h"

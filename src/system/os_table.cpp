@@ -1,5 +1,5 @@
 // Everything that differs between OS releases. docs/model.md gives the source of each column.
-#include "loader/os_table.h"
+#include "system/os_table.h"
 
 #include "support/format.h"
 

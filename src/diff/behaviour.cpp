@@ -1,5 +1,5 @@
 // Takes a snapshot of a replayed process.
-#include "check/behaviour.h"
+#include "diff/behaviour.h"
 
 #include "runtime/attach_categories.h"
 #include "runtime/runtime.h"
