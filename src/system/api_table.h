@@ -27,6 +27,7 @@ public:
 
     [[nodiscard]] std::optional<Class> findClass(std::string_view runtimeName) const;
     /// The release that added the method, if this class itself declares it (Version{} if no release is recorded).
+    /// It is never earlier than the class's own release.
     /// Takes an exact selector such as "hitTest:withEvent:".
     [[nodiscard]] std::optional<Version> findMethod(const Class& cls, Side side, std::string_view selector) const;
     /// Whether any class or protocol, on either platform, declares the selector on either side.
@@ -35,7 +36,7 @@ public:
     [[nodiscard]] std::string_view sdkName() const;
 
 private:
-    std::string_view classes_;
+    char platform_; ///< The tables' letter for it.
 };
 
 } // namespace catscan
