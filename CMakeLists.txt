@@ -35,7 +35,6 @@ if(CATSCAN_SANITIZE)
 endif()
 
 include(cmake/CatscanDependencies.cmake)
-find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
@@ -43,7 +42,7 @@ find_package(nlohmann_json REQUIRED)
 add_library(catscan_internal INTERFACE)
 target_include_directories(catscan_internal INTERFACE src)
 target_include_directories(catscan_internal SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(catscan_internal INTERFACE fmt::fmt-header-only nlohmann_json::nlohmann_json catscan::dependencies)
+target_link_libraries(catscan_internal INTERFACE nlohmann_json::nlohmann_json catscan::dependencies)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli|report)/[^/]*$")
@@ -53,18 +52,8 @@ target_compile_features(catscan PUBLIC cxx_std_20)
 target_include_directories(catscan PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(catscan PRIVATE $<BUILD_INTERFACE:catscan_internal> catscan::dependencies)
 
-# libzip is loaded when the first zip is opened (src/input/libzip.h says why), by the name that a link would record.
-pkg_check_modules(libzip REQUIRED libzip)
-file(REAL_PATH "${libzip_LINK_LIBRARIES}" libzip_file)
-get_filename_component(libzip_name "${libzip_file}" NAME)
-if(APPLE)
-    set(libzip_name "${libzip_LINK_LIBRARIES}")
-else()
-    string(REGEX MATCH "libzip\\.so\\.([0-9]+)" libzip_name "${libzip_name}")
-    set(libzip_abi ${CMAKE_MATCH_1})
-endif()
-target_include_directories(catscan SYSTEM PRIVATE ${libzip_INCLUDE_DIRS})
-set_source_files_properties(src/input/libzip.cpp PROPERTIES COMPILE_DEFINITIONS CATSCAN_LIBZIP="${libzip_name}")
+include(cmake/ApiTable.cmake)
+target_include_directories(catscan PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 # The report's page, style and script become string literals.
 foreach(part html css js)
@@ -89,21 +78,10 @@ endif()
 add_executable(catscan_program src/cli/main.cpp)
 set_target_properties(catscan_program PROPERTIES OUTPUT_NAME catscan)
 target_link_libraries(catscan_program PRIVATE catscan_commands)
-# Start-up is most of a small run: every shared library and every relocation adds to it.
 if(APPLE)
     target_link_options(catscan_program PRIVATE LINKER:-dead_strip,-dead_strip_dylibs)
 elseif(NOT CATSCAN_SANITIZE)
     target_link_options(catscan_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
-    # LLVM asks for the shared zlib and zstd. Taking these members first leaves those unneeded.
-    target_link_options(catscan_program PRIVATE
-        LINKER:-u,compress2,-u,uncompress,-u,crc32,-l:libz.a,-u,ZSTD_compress,-u,ZSTD_decompress,-l:libzstd.a)
-    # Capstone's table of architectures would pull in all of them, and relocating those doubles the start-up time.
-    # A null entry is how Capstone itself marks one that is not built.
-    foreach(arch ARM EVM M680X M68K Mips PPC Sparc SystemZ TMS320C64x XCore)
-        foreach(entry ${arch}_global_init ${arch}_option)
-            target_link_options(catscan_program PRIVATE LINKER:--wrap=${entry},--defsym=__wrap_${entry}=0)
-        endforeach()
-    endforeach()
 endif()
 
 include(cmake/Install.cmake)

@@ -5,6 +5,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
 
 # LLVM's package checks for its own dependencies in C, and accepts only its exact version, so the folders of the
 # versions that will do are offered instead. Set LLVM_DIR to choose one.
@@ -17,7 +18,7 @@ endif()
 
 add_library(catscan::dependencies INTERFACE IMPORTED)
 # LLVM's static libraries: loading the shared one takes longer than most analyses.
-target_link_libraries(catscan::dependencies INTERFACE LLVMObject LLVMDebugInfoDWARF LLVMDemangle ${CMAKE_DL_LIBS} Threads::Threads)
+target_link_libraries(catscan::dependencies INTERFACE LLVMObject LLVMDebugInfoDWARF LLVMDemangle fmt::fmt Threads::Threads)
 
 # Links a pkg-config module's first library, statically where the system has it that way.
 function(catscan_link module)
@@ -28,6 +29,6 @@ function(catscan_link module)
     target_include_directories(catscan::dependencies INTERFACE ${catscan_${module}_INCLUDEDIR})
 endfunction()
 
-foreach(module capstone libplist-2.0 libutf8proc libdeflate)
+foreach(module capstone libplist-2.0 libutf8proc libzip libdeflate)
     catscan_link(${module})
 endforeach()

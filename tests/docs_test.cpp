@@ -23,17 +23,17 @@ Words blocksIn(const std::string& page, const std::string& language) {
 
 class Docs : public Fixture {
 protected:
-    void SetUp() override { shell(formatted("{} {}", forShell(testdata("demo/build.sh")), forShell(folder.path()))); }
+    void SetUp() override { shell(fmt::format("{} {}", forShell(testdata("demo/build.sh")), forShell(folder.path()))); }
 
     CommandResult inDemoFolder(const std::string& command) {
-        return tryShell(formatted("cd {} && export PATH={}:$PATH && {}", forShell(folder.path()),
-                                  forShell(Path(CATSCAN_PROGRAM).parent_path()), command));
+        return tryShell(fmt::format("cd {} && export PATH={}:$PATH && {}", forShell(folder.path()),
+                                    forShell(Path(CATSCAN_PROGRAM).parent_path()), command));
     }
 
     void expectValid(const char* schema, const Words& documents) {
         std::string command = "/usr/bin/python3 -W ignore -m jsonschema";
         for (std::size_t index = 0; index < documents.size(); ++index)
-            command += " -i " + forShell(writeFile(folder / formatted("document{}.json", index), documents[index]));
+            command += " -i " + forShell(writeFile(folder / fmt::format("document{}.json", index), documents[index]));
         const CommandResult result = tryShell(command + " -F '{error.json_path}: {error.message}\n' " +
                                               forShell(kRoot / "docs/schemas" / schema));
         EXPECT_EQ(result.code, 0) << result.output.substr(0, 2000);
@@ -49,7 +49,7 @@ TEST_F(Docs, ConsoleExamplesPrintWhatTheyShow) {
             std::string transcript;
             for (llvm::StringRef line : llvm::split(block, '\n'))
                 if (line.consume_front("$ ")) {
-                    transcript += formatted("$ {}\n{}", line.str(), inDemoFolder(line.str()).output);
+                    transcript += fmt::format("$ {}\n{}", line.str(), inDemoFolder(line.str()).output);
                     ++count;
                 }
             EXPECT_EQ(transcript, block) << page;
@@ -60,7 +60,7 @@ TEST_F(Docs, ConsoleExamplesPrintWhatTheyShow) {
 TEST_F(Docs, EachRuleHasASectionWhoseExampleFires) {
     const std::string page = readFile(kRoot / "docs/rules.md");
     for (const Rule& rule : rules()) {
-        const std::size_t start = page.find(formatted("\n## {}\n", rule.name));
+        const std::size_t start = page.find(fmt::format("\n## {}\n", rule.name));
         ASSERT_NE(start, std::string::npos) << rule.name;
         for (const std::string& source : blocksIn(page.substr(start, page.find("\n## ", start + 1) - start), "objc"))
             EXPECT_THAT(findings({tools.object("example", source, "-fobjc-weak"), "--enable", std::string(rule.name)}),
@@ -78,8 +78,8 @@ TEST_F(Docs, TheRecipesGate) {
                         workflow.substr(0, workflow.find('\n')).substr(std::string_view("- run: ").size()),
                         "cmake -B recipe -DAPP=$PWD/Demo.app && ctest --test-dir recipe --no-tests=error"};
     for (const bool accepted : {false, true}) {
-        inDemoFolder(formatted("catscan check Demo.app --write-baseline catscan-baseline.json {}",
-                               accepted ? "" : "--class Greeter"));
+        inDemoFolder(fmt::format("catscan check Demo.app --write-baseline catscan-baseline.json {}",
+                                 accepted ? "" : "--class Greeter"));
         for (const std::string& recipe : recipes)
             EXPECT_EQ(inDemoFolder(recipe).code == 0, accepted) << recipe;
     }

@@ -7,6 +7,7 @@ namespace catscan::test {
 namespace {
 
 constexpr std::uint32_t kCommandBytes = 64;
+constexpr const char* kOverBudget = "is over the limit of 128 steps for each byte of the file";
 
 /// Writes the structures in assembly, since no compiler would.
 class Limits : public Fixture {
@@ -29,17 +30,17 @@ name: .asciz "name"
     }
 
     static std::string repeated(unsigned count, const std::string& lines) {
-        return formatted(".rept {}\n{}\n.endr\n", count, lines);
+        return fmt::format(".rept {}\n{}\n.endr\n", count, lines);
     }
     static std::string section(const char* name) {
-        return formatted(".section __DATA,__objc_{},regular,no_dead_strip\n.p2align 3\n", name);
+        return fmt::format(".section __DATA,__objc_{},regular,no_dead_strip\n.p2align 3\n", name);
     }
     static std::string initializers(unsigned count, const std::string& function) {
         return ".section __DATA,__mod_init_func,mod_init_funcs\n.p2align 3\n" + repeated(count, ".quad " + function);
     }
     /// A category on NSString with this many methods, all of them `name` and all at `function`.
     static std::string categoryAt(unsigned count, const std::string& function) {
-        return formatted(".data\n.p2align 3\nlist: .long 24, {}\n", count) +
+        return fmt::format(".data\n.p2align 3\nlist: .long 24, {}\n", count) +
                repeated(count, ".quad name, name, " + function) +
                "category: .quad name, _OBJC_CLASS_$_NSString, list, 0, 0, 0, 0\n" + section("catlist") +
                ".quad category\n";
@@ -50,9 +51,9 @@ name: .asciz "name"
         std::string references = section("selrefs");
         std::string code = ".text\n_swizzle:\n";
         for (unsigned number = 0; number < selectors; ++number) {
-            names += formatted("s{0}: .asciz \"s{0}\"\n", number);
-            references += formatted("r{0}: .quad s{0}\n", number);
-            code += formatted("adrp x8, r{0}@PAGE\nldr x2, [x8, r{0}@PAGEOFF]\n", number);
+            names += fmt::format("s{0}: .asciz \"s{0}\"\n", number);
+            references += fmt::format("r{0}: .quad s{0}\n", number);
+            code += fmt::format("adrp x8, r{0}@PAGE\nldr x2, [x8, r{0}@PAGEOFF]\n", number);
         }
         return names + references + code + "b _class_addMethod\n";
     }
@@ -73,12 +74,12 @@ category: .quad name, _OBJC_CLASS_$_NSString, list, 0, 0, 0, 0
     .quad category
     .endr
 )");
-    EXPECT_THAT(refusal({"order", shared}), HasSubstr("more entries than the file has bytes to hold"));
+    EXPECT_THAT(refusal({"order", shared}), HasSubstr(kOverBudget));
 }
 
 TEST_F(Limits, AChainOfAHundredThousandSuperclassesIsReplayed) {
     constexpr unsigned kDepth = 100'000;
-    const std::string deep = object(formatted(R"(
+    const std::string deep = object(fmt::format(R"(
 methods: .long 24, 1
     .quad name, name, 0
 rootData: .quad 2, 0, 0, name, methods, 0, 0, 0, 0
@@ -98,7 +99,7 @@ root: .quad meta, 0, 0, 0, rootData
     .section __DATA,__objc_nlclslist,regular,no_dead_strip
     .quad root + 40 * {0}
 )",
-                                              kDepth));
+                                                kDepth));
     const Result lookup = cli({"why", deep, "-[name name]"});
     EXPECT_EQ(lookup.code, 0) << lookup.err;
     EXPECT_THAT(lookup.out, HasSubstr("-[name name] runs -[name name]"));
@@ -127,20 +128,19 @@ declared: .long 16, 30000
                       repeated(categories, ".quad first + next\n.set next, next + 56"));
     };
     EXPECT_THAT(findings({adoptedBy(1)}), ElementsAre("missing-accessor warning name name"));
-    EXPECT_THAT(refusal({"check", adoptedBy(100)}), HasSubstr("counted each time they are adopted"));
+    EXPECT_THAT(refusal({"check", adoptedBy(100)}), HasSubstr(kOverBudget));
 }
 
 TEST_F(Limits, ManyMethodsSharingOneFunction) {
     const std::string function =
         ".text\n_set:\n" + repeated(2000, "mov x3, #1\nbl _objc_setAssociatedObject") + "ret\n";
     EXPECT_THAT(cli({"categories", library(function + categoryAt(2, "_set"))}).out, HasSubstr("RETAIN_NONATOMIC"));
-    EXPECT_THAT(refusal({"categories", library(function + categoryAt(2000, "_set"))}),
-                HasSubstr("association calls add up to more"));
+    EXPECT_THAT(refusal({"categories", library(function + categoryAt(2000, "_set"))}), HasSubstr(kOverBudget));
 }
 
 TEST_F(Limits, ManyInitializersSharingOneFunction) {
     EXPECT_THAT(refusal({"load-order", library(swizzler(2000) + initializers(2000, "_swizzle"))}),
-                HasSubstr("swizzle more selectors than the file has bytes"));
+                HasSubstr(kOverBudget));
     EXPECT_THAT(refusal({"load-order", library(swizzler(1) + initializers(100'001, "_swizzle"))}),
                 HasSubstr("limit of 100,000 initializers"));
 
@@ -153,14 +153,14 @@ TEST_F(Limits, ManyInitializersSharingOneFunction) {
 TEST_F(Limits, ManyLoadsSharingOneClassAreOrdinary) {
     std::string registry = "@interface Registry : NSObject @end @implementation Registry\n";
     for (int number = 0; number < 200; ++number) {
-        registry += formatted("+ (void)m{} {{", number);
+        registry += fmt::format("+ (void)m{} {{", number);
         for (int other = 1; other <= 25; ++other)
-            registry += formatted("[Registry m{}];", (25 * number + other) % 200);
+            registry += fmt::format("[Registry m{}];", (25 * number + other) % 200);
         registry += "}\n";
     }
     registry += "@end void swizzle(void) { class_addMethod(0, 0, 0, 0); }\n";
     for (int number = 0; number < 1000; ++number)
-        registry += category("NSString", formatted("M{}", number), "+ (void)load { [Registry m0]; }");
+        registry += category("NSString", fmt::format("M{}", number), "+ (void)load { [Registry m0]; }");
     const Path image =
         tools.link("lib.dylib", "-dylib -undefined dynamic_lookup", {tools.object("registry", registry)});
     EXPECT_THAT(columns(askProcess({"load-order", image}).at("calls"), {"swizzles"}),
@@ -171,9 +171,9 @@ TEST_F(Limits, ANameThatWouldExpandStaysMangled) {
     // Each template takes the one before it twice.
     std::string doubling = "_Z1f1AIiiE";
     for (const char previous : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"))
-        doubling += formatted("S_IS{0}_S{0}_E", previous);
+        doubling += fmt::format("S_IS{0}_S{0}_E", previous);
     const auto nameOfInitializer = [&](const std::string& symbol) {
-        const std::string image = library(formatted(".text\n_{}: ret\n", symbol) + initializers(1, '_' + symbol));
+        const std::string image = library(fmt::format(".text\n_{}: ret\n", symbol) + initializers(1, '_' + symbol));
         return askProcess({"load-order", image}).at("calls").at(0).at("name");
     };
     EXPECT_EQ(nameOfInitializer(doubling), doubling);
@@ -215,7 +215,7 @@ TEST_F(Limits, AnExportTrieThatLeadsBackToItsRoot) {
 TEST_F(Limits, SectionsThatNameTheSameBytes) {
     std::string assembly = categoryAt(0, "0") + repeated(20000, ".quad category");
     for (const char* name : {"a", "b", "c"})
-        assembly += formatted(".section __DATA_CONST,__copy_{}\n.quad 0\n", name);
+        assembly += fmt::format(".section __DATA_CONST,__copy_{}\n.quad 0\n", name);
     Patch patch(library(assembly));
     const std::string list = patch.bytes.substr(patch.bytes.find("__objc_catlist"), sizeof(llvm::MachO::section_64));
     // LLVM lets sections overlap if they claim to be zero-filled.
@@ -231,9 +231,9 @@ TEST_F(Limits, SectionsThatNameTheSameBytes) {
 TEST_F(Limits, ManyFindingsOnOneMethod) {
     std::string assembly = "list: .long 24, 1\n.quad name, name, 0\n";
     for (int number = 0; number < 1100; ++number)
-        assembly += formatted(".cstring\nn{0}: .asciz \"C{0}\"\n.data\n.space 64\n"
-                              "c{0}: .quad n{0}, _OBJC_CLASS_$_NSString, list, 0, 0, 0, 0\n{1}.quad c{0}, c{0}\n",
-                              number, section("catlist"));
+        assembly += fmt::format(".cstring\nn{0}: .asciz \"C{0}\"\n.data\n.space 64\n"
+                                "c{0}: .quad n{0}, _OBJC_CLASS_$_NSString, list, 0, 0, 0, 0\n{1}.quad c{0}, c{0}\n",
+                                number, section("catlist"));
     const std::string baseline = writeFile(folder / "baseline", "");
     EXPECT_THAT(refusal({"check", object(assembly), "--write-baseline", baseline}),
                 HasSubstr("baseline: -name of NSString is over the limit of 1,024 findings"));
@@ -246,7 +246,7 @@ TEST_F(Limits, ManyProcessesSharingOneLibrary) {
     writeFile(products / "lib.dylib", readFile(shared));
     const std::string tool = readFile(tools.executable("Tool", {shared}));
     for (int number = 10; number < 55; ++number)
-        writeFile(products / formatted("tool{}", number), tool);
+        writeFile(products / fmt::format("tool{}", number), tool);
     const Doc result = ask({"load-order", products}, 2);
     EXPECT_THAT(result.at("processes"), SizeIs(40));
     EXPECT_THAT(columns(result.at("problems"), {"message"}),
@@ -272,7 +272,7 @@ TEST_F(Limits, ManyLibrariesAndPaths) {
     const auto withCommands = [&](unsigned libraries, unsigned rpaths) {
         std::string commands;
         for (unsigned number = 0; number < libraries; ++number)
-            commands += pathCommand(llvm::MachO::LC_LOAD_DYLIB, formatted("@rpath/lib{}", number));
+            commands += pathCommand(llvm::MachO::LC_LOAD_DYLIB, fmt::format("@rpath/lib{}", number));
         for (unsigned number = 0; number < rpaths; ++number)
             commands += pathCommand(llvm::MachO::LC_RPATH, "@loader_path/loop");
         return writeFile(folder / "A.app/A", imageOf(llvm::MachO::MH_EXECUTE, commands));
@@ -282,16 +282,16 @@ TEST_F(Limits, ManyLibrariesAndPaths) {
     for (int step = 0; step < 400; ++step)
         detour += "../A.app/";
     fs::create_symlink(detour + "loop", folder / "A.app/loop");
-    EXPECT_THAT(refusal({"order", withCommands(1001, 1000)}), HasSubstr("limit of a million paths"));
+    EXPECT_THAT(refusal({"order", withCommands(1001, 1000)}), HasSubstr("limit of 1 million paths"));
 }
 
 TEST_F(Limits, ManyImportsThroughManyLinks) {
     std::string exports = ".data\n";
     std::string categories;
     for (int number = 0; number < 1100; ++number) {
-        exports += formatted(".globl _OBJC_CLASS_$_C{0}\n_OBJC_CLASS_$_C{0}: .quad 0\n", number);
-        categories += formatted(".data\nc{0}: .quad name, _OBJC_CLASS_$_C{0}, 0, 0, 0, 0, 0\n{1}.quad c{0}\n", number,
-                                section("catlist"));
+        exports += fmt::format(".globl _OBJC_CLASS_$_C{0}\n_OBJC_CLASS_$_C{0}: .quad 0\n", number);
+        categories += fmt::format(".data\nc{0}: .quad name, _OBJC_CLASS_$_C{0}, 0, 0, 0, 0, 0\n{1}.quad c{0}\n", number,
+                                  section("catlist"));
     }
     const Path umbrella = library(exports);
     const std::string app = tools.executable("App", {object(categories), umbrella});
@@ -304,9 +304,9 @@ TEST_F(Limits, ManyImportsThroughManyLinks) {
 
 TEST_F(Limits, ManySymbolsSharingOneName) {
     const std::string longName = "_OBJC_CLASS_$_" + std::string(4000, 'x');
-    std::string assembly = categoryAt(0, "0") + formatted(".data\n.globl {0}\n{0}: .quad 0\n", longName);
+    std::string assembly = categoryAt(0, "0") + fmt::format(".data\n.globl {0}\n{0}: .quad 0\n", longName);
     for (int number = 0; number < 100; ++number)
-        assembly += formatted(".globl _s{0}\n_s{0}: .quad 0\n", number);
+        assembly += fmt::format(".globl _s{0}\n_s{0}: .quad 0\n", number);
     Patch patch(object(assembly));
     constexpr std::uint8_t kDefinedExternal = 0x0F;
     const auto table = patch.get<llvm::MachO::symtab_command>(patch.command(llvm::MachO::LC_SYMTAB));
@@ -314,7 +314,7 @@ TEST_F(Limits, ManySymbolsSharingOneName) {
         if (const std::size_t at = table.symoff + index * sizeof(llvm::MachO::nlist_64);
             patch.get<llvm::MachO::nlist_64>(at).n_type == kDefinedExternal)
             patch.set(at, static_cast<std::uint32_t>(patch.bytes.find(longName) - table.stroff));
-    EXPECT_THAT(refusal({"order", patch.save()}), HasSubstr("share long names"));
+    EXPECT_THAT(refusal({"order", patch.save()}), HasSubstr(kOverBudget));
 }
 
 TEST_F(Limits, ManyClassesSharingOneList) {
@@ -322,7 +322,7 @@ TEST_F(Limits, ManyClassesSharingOneList) {
 data: .quad 2, 0, 0, name, list, 0, 0, 0, 0
 root: .quad root, 0, 0, 0, data
 )" + section("classlist") + repeated(2000, ".quad root"));
-    EXPECT_THAT(refusal({"classes", shared}), HasSubstr("more entries than the file has bytes to hold"));
+    EXPECT_THAT(refusal({"classes", shared}), HasSubstr(kOverBudget));
 }
 
 TEST_F(Limits, LongNamesAndDeepFolders) {
@@ -333,7 +333,7 @@ TEST_F(Limits, LongNamesAndDeepFolders) {
     for (int level = 0; level < 257; ++level)
         deep /= "d";
     writeFile(deep / "file", "text");
-    shell(formatted("cd {} && zip -qr deep.zip deep", forShell(folder.path())));
+    shell(fmt::format("cd {} && zip -qr deep.zip deep", forShell(folder.path())));
     for (const char* input : {"deep", "deep.zip"})
         EXPECT_THAT(refusal({"categories", folder / input}), HasSubstr("nested past the limit of 256"));
 }
@@ -347,7 +347,7 @@ TEST_F(Limits, GigabytesInASliceOrAZip) {
 
     for (const char* name : {"a", "b", "c", "d", "e"})
         writeFile(folder / "members" / name, image);
-    shell(formatted("cd {} && zip -qr -fz five.zip members", forShell(folder.path())));
+    shell(fmt::format("cd {} && zip -qr -fz five.zip members", forShell(folder.path())));
     const auto claiming = [&](std::uint64_t size) {
         const auto bytesOf = [](std::uint64_t number) {
             return std::string(reinterpret_cast<const char*>(&number), 8);
@@ -363,15 +363,16 @@ TEST_F(Limits, GigabytesInASliceOrAZip) {
 TEST_F(Limits, AGlobThatMatchesManySelectors) {
     std::string methods;
     for (int number = 0; number <= 100; ++number)
-        methods += formatted("- (void)m{} {{}}\n", number);
+        methods += fmt::format("- (void)m{} {{}}\n", number);
     EXPECT_THAT(refusal({"why", app("many", {classFoo(methods)}), "--selector", "m*"}),
                 HasSubstr("App: --selector matches 101 selectors"));
 }
 
 TEST_F(Limits, FatSlicesThatOverlap) {
     const std::string fat = folder / "fat";
-    shell(formatted("{} -create {} {} -output {}", llvmTool("llvm-lipo"),
-                    forShell(app("intel", {}, {.arch = "x86_64"})), forShell(app("arm", {classFoo()})), forShell(fat)));
+    shell(fmt::format("{} -create {} {} -output {}", llvmTool("llvm-lipo"),
+                      forShell(app("intel", {}, {.arch = "x86_64"})), forShell(app("arm", {classFoo()})),
+                      forShell(fat)));
     // The first fat_arch takes the offset and size of the second.
     Patch patch(fat);
     patch.set(16, patch.get<std::uint64_t>(36));

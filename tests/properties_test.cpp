@@ -16,7 +16,7 @@ protected:
         const auto members = [&] {
             std::string text = random() % 4 == 0 ? "+ (void)load SAY\n" : "";
             for (const char* method : {"- (void)a", "- (void)b", "+ (void)a", "+ (void)c"})
-                text += random() % 2 == 0 ? formatted("{} SAY\n", method) : "";
+                text += random() % 2 == 0 ? fmt::format("{} SAY\n", method) : "";
             return text;
         };
         const Toolchain chain = in(name, encoding);
@@ -26,21 +26,21 @@ protected:
             Words parts;
             for (unsigned count = 2 + random() % 4; count > 0; --count) {
                 const char* cls = std::array{"Foo", "Sub", "NSString"}[random() % 3];
-                parts.push_back(category(cls, formatted("{}{}", image, count), members()));
+                parts.push_back(category(cls, fmt::format("{}{}", image, count), members()));
             }
             if (reversed)
                 std::ranges::reverse(parts);
             std::string source = "@interface Sub : Foo @end\n" + joined(parts, "");
             if (image == "Base") {
                 source += classFoo(members());
-                source += formatted("@implementation Sub\n{}@end", members());
+                source += fmt::format("@implementation Sub\n{}@end", members());
             }
             std::vector<Path> inputs = libraries;
             inputs.push_back(chain.object(image, source));
             if (image == "App")
                 executable = chain.executable("A.app/A", inputs);
             else
-                libraries.push_back(chain.dylib(formatted("A.app/Frameworks/lib{}.dylib", image), inputs));
+                libraries.push_back(chain.dylib(fmt::format("A.app/Frameworks/lib{}.dylib", image), inputs));
         }
         return executable.parent_path();
     }
@@ -53,16 +53,16 @@ protected:
                 for (const Doc& list : cls.at(side))
                     for (const Doc& method : list.at("methods"))
                         if (method.at("wins") && method.at("selector") != "load")
-                            winners[formatted("{}[{} {}]", sign, cls.at("name").get<std::string>(),
-                                              method.at("selector").get<std::string>())] =
+                            winners[fmt::format("{}[{} {}]", sign, cls.at("name").get<std::string>(),
+                                                method.at("selector").get<std::string>())] =
                                 list.at("image").get<std::string>() + ' ' +
                                 columns(Doc::array({method}), {"category"})[0];
         return winners;
     }
 
     static std::string messageOf(const Doc& item) {
-        return formatted("{}[{} {}]", item.at("side") == "class" ? '+' : '-', item.at("class").get<std::string>(),
-                         item.at("selector").get<std::string>());
+        return fmt::format("{}[{} {}]", item.at("side") == "class" ? '+' : '-', item.at("class").get<std::string>(),
+                           item.at("selector").get<std::string>());
     }
 };
 
@@ -73,7 +73,7 @@ TEST_P(RandomPrograms, EveryEncodingAndItsZipGiveTheSameAnswers) {
             cli({"order", app, "--os", "macos26"}).out + cli({"load-order", app, "--os", "macos26"}).out;
         return replaced(text, text.substr(0, text.find('\n')), ""); // The heading names the architecture.
     };
-    shell(formatted("cd {} && zip -qr A.zip A.app", forShell(classic.parent_path())));
+    shell(fmt::format("cd {} && zip -qr A.zip A.app", forShell(classic.parent_path())));
     for (const Path& other :
          {build("chained", {.chained = true, .relativeMethods = true}), build("intel", {.arch = "x86_64"}),
           build("watch", {.arch = "arm64_32", .platform = "watchos", .version = "7.0"}),

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,10 +34,11 @@ struct BySide {
 
 /// How the category that a method was written in is known.
 enum class Origin : std::uint8_t {
-    List,    ///< It is the list's own: nothing shows that the linker merged this list.
-    Symbol,  ///< From the image's symbols or its dSYM.
-    LinkMap, ///< From a link map.
-    Unknown, ///< The list is merged and nothing names this method.
+    List,        ///< It is the list's own: nothing shows that the linker merged this list.
+    Symbol,      ///< From the image's symbols or its dSYM.
+    LinkMap,     ///< From a link map.
+    Unknown,     ///< The list is merged and nothing names this method.
+    Declaration, ///< It is in no list that was read: Apple's public API declares it.
 };
 
 struct Method {
@@ -46,6 +48,7 @@ struct Method {
     std::string_view category; ///< Where it was written. Empty for the class itself, and when the origin is unknown.
     Origin origin = Origin::List;
     bool confirmed = false; ///< A symbol or link map vouches for `category`, so it does not rest on the list's name.
+    Version since;          ///< For a declaration, the release that added it, if that is recorded.
 };
 
 struct Property {
@@ -90,7 +93,7 @@ struct ClassRef {
     enum class Kind : std::uint8_t {
         Null,
         Listed,   ///< `target` is an index into this image's classes.
-        Unlisted, ///< `target` is an address here that is not in `__objc_classlist`: a Swift class stub.
+        Unlisted, ///< `target` is an address here, of a Swift class or stub that nothing describes.
         Imported, ///< `symbol` from the library at `ordinal`.
         Unknown,  ///< Damaged, or filled in by Swift at run time.
     };
@@ -127,6 +130,7 @@ struct Class : Implementation {
     std::uint32_t instanceSize = 0;
     bool isSwift = false;
     bool isSwiftStable = false;
+    bool isStub = false; ///< Swift builds it at run time, so it is not in `__objc_classlist`.
 };
 
 /// `category_t`.
@@ -134,6 +138,18 @@ struct Category : Implementation {
     ClassRef cls;
     bool inCatlist2 = false;
     bool nonLazy = false;
+};
+
+/// `protocol_t`.
+struct Protocol {
+    std::string_view name;
+    std::uint64_t address = 0;
+    BySide<ListRef> methods;
+    BySide<ListRef> optionalMethods;
+    BySide<ListRef> properties;
+    ListRef protocols;
+    ListRef extendedTypes;
+    bool complete = true; ///< False if the structure itself was damaged.
 };
 
 /// A load command that names a library.
@@ -158,12 +174,14 @@ struct ImageInfo {
     std::string_view installName;
     std::vector<Library> libraries; ///< Ordinal 1 first.
     std::vector<std::string_view> rpaths;
+    std::vector<std::string_view> lazyLibraries;        ///< The install names of those that dyld opens on first use.
     std::vector<std::string_view> autolinkedFrameworks; ///< Those that an object file asks the linker for.
     bool hasObjC = false; ///< It has `__objc_imageinfo`, without which dyld does not tell the runtime about it.
     bool hasClassProperties = false;
     bool encrypted = false;
     bool interposes = false;
-    bool isSystem = false; ///< It came from `--system`.
+    bool hasCode = true;   ///< False for the stub that a mergeable library leaves behind.
+    bool isSystem = false; ///< It came from `--system`, or stands for a framework of the built-in table.
 };
 
 /// Where a function was written. Each part is empty when unknown.
@@ -201,6 +219,9 @@ struct ClassExport {
     ClassRef target;
 };
 
+class Image;
+using ImagePtr = std::shared_ptr<const Image>;
+
 /// One architecture of a linked image or an object file. Safe to use from several threads. No method throws on
 /// damage: what cannot be read is marked incomplete and listed by problems().
 class Image {
@@ -209,14 +230,15 @@ public:
 
     [[nodiscard]] const ImageInfo& info() const { return info_; }
 
-    /// Classes are reached by index, in `__objc_classlist` order, so that a system index need not decode them all.
+    /// Classes are reached by index, so that a system index need not decode them all. Those of `__objc_classlist` come
+    /// first, in its order, and then Swift's stubs.
     [[nodiscard]] virtual std::size_t classCount() const = 0;
     [[nodiscard]] virtual const Class& classAt(std::size_t index) const = 0;
     [[nodiscard]] virtual std::string_view className(std::size_t index) const = 0;
     /// `__objc_catlist`, then `__objc_catlist2`.
     [[nodiscard]] virtual std::span<const Category> categories() const = 0;
     /// Indexes of the classes in `__objc_nlclslist` and of the categories in `__objc_nlcatlist`, in list order.
-    /// A class that is not in `__objc_classlist` has an index from classCount() up, which classAt() takes too.
+    /// A class that only `__objc_nlclslist` has gets an index from classCount() up, which classAt() takes too.
     [[nodiscard]] virtual std::span<const std::uint32_t> nonLazyClasses() const = 0;
     [[nodiscard]] virtual std::span<const std::uint32_t> nonLazyCategories() const = 0;
     [[nodiscard]] virtual std::vector<Initializer> initializers() const = 0;

@@ -94,8 +94,9 @@ public:
         // Each is compared with every other on its method.
         for (const auto& [key, rivals] : entries_)
             if (rivals.size() > limits::kFindingsOnOneMethod)
-                throw Error(formatted("{} of {} is over the limit of 1,024 findings on one method in a baseline",
-                                      key.second, displayName(key.first)));
+                throw Error(
+                    fmt::format("{} of {} {}", key.second, displayName(key.first),
+                                limits::over(limits::kFindingsOnOneMethod, "findings on one method in a baseline")));
     }
 
     /// The entries of any rule on the same class and method.
@@ -199,10 +200,10 @@ std::string reasonFor(const Entry& entry, const Entries& related) {
 
 std::string Entry::description() const {
     const std::string name = displayName(className);
-    return formatted("{} {}", rule,
-                     !method.empty()     ? formatted("{}[{} {}]", method[0], name, method.substr(1))
-                     : className.empty() ? subject
-                                         : implementationName(className, subject));
+    return fmt::format("{} {}", rule,
+                       !method.empty()     ? fmt::format("{}[{} {}]", method[0], name, method.substr(1))
+                       : className.empty() ? subject
+                                           : implementationName(className, subject));
 }
 
 Baseline::Outcome Baseline::apply(CheckResult& result, const CheckOptions& options) const {
@@ -223,8 +224,8 @@ Baseline::Outcome Baseline::apply(CheckResult& result, const CheckOptions& optio
         remaining.push_back(std::move(result.findings[index]));
         if (const Entry* other = verdict.otherWinner)
             remaining.back().summary +=
-                formatted(" (the baseline accepted {} as the winner)",
-                          describe(other->className, other->providers.front(), other->providers.front().image));
+                fmt::format(" (the baseline accepted {} as the winner)",
+                            describe(other->className, other->providers.front(), other->providers.front().image));
     }
     result.findings = std::move(remaining);
     for (const Entry& entry : entries_)

@@ -25,7 +25,7 @@ Entry readEntry(const Stored& stored) {
                 .subject = std::string(stored.text("subject")),
                 .reason = std::string(stored.text("reason"))};
     if (std::ranges::count(rules(), entry.rule, &Rule::name) == 0)
-        stored["rule"].fail(formatted("is \"{}\", which is not a rule", entry.rule));
+        stored["rule"].fail(fmt::format("is \"{}\", which is not a rule", entry.rule));
     constexpr std::array kSeverities{Severity::Note, Severity::Warning, Severity::Error};
     const auto severity =
         std::ranges::find(kSeverities, wordOf("severity"), [](Severity value) { return nameOf(value); });

@@ -18,28 +18,6 @@ bool isAmongLosers(const Provider& winner, std::span<const Provider> other) {
     return std::ranges::any_of(other.subspan(1), [&](const Provider& loser) { return isSame(winner, loser); });
 }
 
-std::string essentialTypes(std::string_view types) {
-    std::string kept;
-    int depth = 0;
-    bool quoted = false;
-    bool inSignature = false; // Of a block, in <>.
-    for (const char letter : types) {
-        const bool wasQuoted = std::exchange(quoted, quoted != (letter == '"'));
-        if (wasQuoted || quoted)
-            continue;
-        const bool opens = letter == '{' || letter == '(' || letter == '[' || letter == '<';
-        const bool closes = letter == '}' || letter == ')' || letter == ']' || letter == '>';
-        inSignature |= depth == 0 && letter == '<';
-        depth += static_cast<int>(opens) - static_cast<int>(closes);
-        const bool isNoise =
-            depth == 0 && std::string_view("0123456789+-rnNoORV").find(letter) != std::string_view::npos;
-        if (!isNoise && !inSignature)
-            kept += letter;
-        inSignature &= depth > 0;
-    }
-    return kept;
-}
-
 } // namespace
 
 Provider providerOf(std::string_view role, const Method& method) {
@@ -65,15 +43,10 @@ WinnerComparison compareWinners(std::span<const Provider> before, std::span<cons
 }
 
 std::string describe(std::string_view className, const Provider& provider, std::string_view imageName) {
-    return formatted("{} in {}",
-                     implementationName(className, provider.category,
-                                        provider.evidence == Evidence::Unknown ? Origin::Unknown : Origin::List),
-                     imageName);
-}
-
-bool typesDiffer(std::string_view types, std::string_view other) {
-    const auto isKnown = [](std::string_view encoding) { return !encoding.empty() && encoding != kUnreadable; };
-    return types != other && isKnown(types) && isKnown(other) && essentialTypes(types) != essentialTypes(other);
+    return fmt::format("{} in {}",
+                       implementationName(className, provider.category,
+                                          provider.evidence == Evidence::Unknown ? Origin::Unknown : Origin::List),
+                       imageName);
 }
 
 } // namespace catscan

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "objc/type_encoding.h"
+
 #include <catscan/check.h>
 
 namespace catscan {
@@ -14,8 +16,5 @@ WinnerComparison compareWinners(std::span<const Provider> before, std::span<cons
 
 /// "Foo(A) in App"
 std::string describe(std::string_view className, const Provider& provider, std::string_view imageName);
-
-/// Whether two type encodings differ in more than offsets, qualifiers and class names.
-bool typesDiffer(std::string_view types, std::string_view other);
 
 } // namespace catscan

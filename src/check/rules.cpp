@@ -48,8 +48,8 @@ std::span<const Rule> rules() {
 const Rule& ruleNamed(std::string_view name) {
     const auto found = std::ranges::find(kRules, name, &Rule::name);
     if (found == kRules.end())
-        throw Error(
-            formatted("{} is not a rule; the rules are {}", name, joined(kRules | std::views::transform(&Rule::name))));
+        throw Error(fmt::format("{} is not a rule; the rules are {}", name,
+                                joined(kRules | std::views::transform(&Rule::name))));
     return *found;
 }
 
@@ -87,7 +87,7 @@ Finding contestFinding(std::string_view rule, Severity severity, const ClassView
 }
 
 std::string messageName(const RuntimeClass& cls, Side side, std::string_view selector) {
-    return formatted("{}[{} {}]", signOf(side), displayName(cls.name), selector);
+    return fmt::format("{}[{} {}]", signOf(side), displayName(cls.name), selector);
 }
 
 std::string Party::description() const {

@@ -23,15 +23,16 @@ std::shared_ptr<const StoredFile> StoredFile::read(const std::string& path, std:
     try {
         file = std::make_shared<StoredFile>(StoredFile{FlatJson(text.bytes.view()), path, std::string(format)});
     } catch (const Error& error) {
-        throw Error(path, formatted("is not a readable {}: {}", format, error.what()));
+        throw Error(path, fmt::format("is not a readable {}: {}", format, error.what()));
     }
     const Stored top(*file);
-    if (file->json.type(0) != Type::Object || top.text("format") != formatted("catscan-{}", format))
-        throw Error(path, formatted(R"(is not a catscan {0}: it has no "format": "catscan-{0}")", format));
+    if (file->json.type(0) != Type::Object || top.text("format") != fmt::format("catscan-{}", format))
+        throw Error(path, fmt::format(R"(is not a catscan {0}: it has no "format": "catscan-{0}")", format));
     if (const unsigned version = top["version"].count(); version > newestVersion)
         throw Error(
-            path, formatted("is a {} of version {}, newer than the version {} that this catscan reads; upgrade catscan",
-                            format, version, newestVersion));
+            path,
+            fmt::format("is a {} of version {}, newer than the version {} that this catscan reads; upgrade catscan",
+                        format, version, newestVersion));
     return file;
 }
 
@@ -44,14 +45,14 @@ std::string Stored::place() const {
         std::size_t index = 0;
         for (; json.after(child) <= at_; child = json.after(child))
             ++index;
-        place += hasKeys ? formatted(".{}", json.string(child - 1)) : formatted("[{}]", index);
+        place += hasKeys ? fmt::format(".{}", json.string(child - 1)) : fmt::format("[{}]", index);
         parent = child;
     }
     return place.empty() ? "it" : place.substr(1);
 }
 
 void Stored::fail(std::string_view cause) const {
-    throw Error(file_->path, formatted("the {} is damaged: {} {}", file_->format, place(), cause));
+    throw Error(file_->path, fmt::format("the {} is damaged: {} {}", file_->format, place(), cause));
 }
 
 template <typename Visit>
@@ -70,7 +71,7 @@ std::optional<Stored> Stored::find(std::string_view key) const {
             return;
         // A careless merge leaves these, and taking either one would drop the other unseen.
         if (found)
-            fail(formatted("has \"{}\" twice", key));
+            fail(fmt::format("has \"{}\" twice", key));
         found = value;
     });
     return found && found->type() != Type::Null ? found : std::nullopt;
@@ -79,7 +80,7 @@ std::optional<Stored> Stored::find(std::string_view key) const {
 Stored Stored::operator[](std::string_view key) const {
     const auto found = find(key);
     if (!found)
-        fail(formatted("has no \"{}\"", key));
+        fail(fmt::format("has no \"{}\"", key));
     return *found;
 }
 
@@ -115,7 +116,7 @@ std::string_view Stored::string() const {
 
 std::string_view Stored::name() const {
     if (string().size() > limits::kStoredNameBytes)
-        fail("is over the limit of 16 KiB for a name");
+        fail(limits::overSize(limits::kStoredNameBytes) + " for a name");
     return string();
 }
 
@@ -134,7 +135,7 @@ unsigned Stored::count() const {
 void Stored::allowOnly(std::initializer_list<std::string_view> keys) const {
     forEachMember([&](std::string_view name, const Stored& /*value*/) {
         if (std::ranges::find(keys, name) == keys.end())
-            fail(formatted("has \"{}\", which is not one of {}", name, joined(keys)));
+            fail(fmt::format("has \"{}\", which is not one of {}", name, joined(keys)));
     });
 }
 
@@ -152,7 +153,7 @@ Provider readProvider(const Stored& stored) {
     const std::string_view name = stored.find("evidence") ? stored.text("evidence") : kEvidenceNames.front();
     const auto evidence = std::ranges::find(kEvidenceNames, name);
     if (evidence == kEvidenceNames.end())
-        stored["evidence"].fail(formatted("must be one of {}", joined(kEvidenceNames)));
+        stored["evidence"].fail(fmt::format("must be one of {}", joined(kEvidenceNames)));
     return {stored["image"].name(), stored.name("category"), stored.text("types"),
             static_cast<Provider::Evidence>(evidence - kEvidenceNames.begin())};
 }
@@ -164,7 +165,7 @@ bool anyTypesDiffer(std::span<const Provider> providers) {
 
 std::pair<Side, std::string_view> readSignedSelector(const Stored& where, std::string_view text) {
     if (!text.starts_with('-') && !text.starts_with('+'))
-        where.fail(formatted("has the method \"{}\", which must start with - or +", text));
+        where.fail(fmt::format("has the method \"{}\", which must start with - or +", text));
     return {text.front() == '+' ? Side::Class : Side::Instance, text.substr(1)};
 }
 

@@ -178,7 +178,7 @@ std::string mainHelp() {
     std::string text = "catscan says which Objective-C category method runs, from compiled Mach-O files.\n\n"
                        "Usage: catscan [COMMAND] INPUT... [OPTIONS]\n\nCommands:\n";
     for (const Command& command : kCommands)
-        text += formatted("  {:<12}{}\n", command.name, command.description);
+        text += fmt::format("  {:<12}{}\n", command.name, command.description);
     return text +
            "\nOptions:\n  -h, --help\n  --version\n  --generate man|bash|zsh   Print the man page or a shell's "
            "completions\n\n" +
@@ -192,9 +192,9 @@ void takeMessages(std::vector<std::string>& words, bool takesMessages, Arguments
             return false;
         const auto message = Message::parse(word);
         if (!takesMessages)
-            throw Error(formatted("{} is a message, which only `catscan why` takes", word));
+            throw Error(fmt::format("{} is a message, which only `catscan why` takes", word));
         if (!message)
-            throw Error(formatted(
+            throw Error(fmt::format(
                 "{} is not a message; write it in quotes, as '-[Class selector]' or '+[Class selector]'", word));
         arguments.messages.push_back(*message);
         return true;
@@ -209,8 +209,8 @@ void takeMessages(std::vector<std::string>& words, bool takesMessages, Arguments
 
 void validate(const Command& command, Arguments& arguments) {
     if (std::ranges::count(formatsOf(command), arguments.format) == 0)
-        throw Error(
-            formatted("`{}` has no format {}; it has {}", command.name, arguments.format, joined(formatsOf(command))));
+        throw Error(fmt::format("`{}` has no format {}; it has {}", command.name, arguments.format,
+                                joined(formatsOf(command))));
     if (arguments.failOn == "none")
         arguments.failOn = "never";
     if (arguments.failOn != "note" && arguments.failOn != "warning" && arguments.failOn != "error" &&
@@ -255,27 +255,27 @@ Arguments parseArguments(std::vector<std::string> words) {
         words.erase(words.begin() + static_cast<std::ptrdiff_t>(at));
     else if (std::error_code ignored; at == 0 && words.size() > 1 && first.find_first_of("./") == std::string::npos &&
                                       !std::filesystem::exists(first, ignored))
-        throw Error(formatted("{} is neither a command nor a file; `catscan --help` lists the commands", first));
+        throw Error(fmt::format("{} is neither a command nor a file; `catscan --help` lists the commands", first));
     else
         command = &kCommands.front();
     arguments.command = command->name;
     takeMessages(words, arguments.command == "why", arguments);
 
-    CLI::App app(command->description, formatted("catscan {}", command->name));
+    CLI::App app(command->description, fmt::format("catscan {}", command->name));
     define(app, *command, arguments);
     try {
         std::ranges::reverse(words);
         app.parse(words);
     } catch (const CLI::CallForHelp&) {
-        app.footer(formatted("Examples:\n{}\n\n{}", command->examples, kExitCodes));
+        app.footer(fmt::format("Examples:\n{}\n\n{}", command->examples, kExitCodes));
         std::string text = app.help();
         if (const std::size_t usage = text.find("operands..."); usage != std::string::npos)
             text.replace(usage, 11, command->operands);
         return {.reply = text};
     } catch (const CLI::RequiredError&) {
-        throw Error(formatted("usage: catscan {} {}", command->name, command->operands));
+        throw Error(fmt::format("usage: catscan {} {}", command->name, command->operands));
     } catch (const CLI::ParseError& error) {
-        throw Error(formatted("{}; see `catscan {} --help`", error.what(), command->name));
+        throw Error(fmt::format("{}; see `catscan {} --help`", error.what(), command->name));
     }
     validate(*command, arguments);
     return arguments;

@@ -103,9 +103,9 @@ void warnOfIdleFilters(Job& job, Processes processes) {
         return std::ranges::any_of(process->images(), passes) || std::ranges::any_of(process->neverLoaded(), passes);
     };
     if (!filter.classes.empty() && std::ranges::none_of(processes, hasClass))
-        warn(job, {}, formatted("--class {} matches no class in the product", joined(filter.classes)));
+        warn(job, {}, fmt::format("--class {} matches no class in the product", joined(filter.classes)));
     if (!filter.images.empty() && std::ranges::none_of(processes, hasImage))
-        warn(job, {}, formatted("--image {} matches no image in the product", joined(filter.images)));
+        warn(job, {}, fmt::format("--image {} matches no image in the product", joined(filter.images)));
 }
 
 struct Checked {
@@ -138,7 +138,7 @@ void openLinkedLibraries(Job& job, Inputs& product) {
                     return isSameFamily(member->info().arch, process->arch());
                 }))
                 job.add({.file = path,
-                         .cause = formatted("has no {} slice to compare with {}", process->arch(), process->name())});
+                         .cause = fmt::format("has no {} slice to compare with {}", process->arch(), process->name())});
         std::ranges::copy(members, std::back_inserter(job.arguments.check.linkedFrom));
     }
 }
@@ -167,13 +167,14 @@ Checked runCheck(Job& job) {
         checked.accepted = outcome.accepted;
         for (const Baseline::Entry* entry : job.isWhole() ? outcome.stale : std::vector<const Baseline::Entry*>()) {
             checked.stale.push_back(entry->description());
-            warn(job, path, formatted("has a stale entry, which matches no finding: {}", entry->description()));
+            warn(job, path, fmt::format("has a stale entry, which matches no finding: {}", entry->description()));
         }
         if (outcome.unverified > 0)
             warn(job, path,
-                 formatted("accepts {} whose winner is unknown without symbols, so a flip would go unseen; give --dsym "
-                           "or --link-map",
-                           counted(outcome.unverified, "finding")));
+                 fmt::format(
+                     "accepts {} whose winner is unknown without symbols, so a flip would go unseen; give --dsym "
+                     "or --link-map",
+                     counted(outcome.unverified, "finding")));
     }
     return checked;
 }
@@ -306,8 +307,8 @@ int makeIndex(Job& job) {
         job.keepOldOutput();
     job.write(index.bytes);
     printReceipt(job,
-                 formatted("Indexed {}, {} and {}.", counted(index.images, "image"), counted(index.classes, "class"),
-                           counted(index.categories, "category")),
+                 fmt::format("Indexed {}, {} and {}.", counted(index.images, "image"), counted(index.classes, "class"),
+                             counted(index.categories, "category")),
                  [&](Json& json) {
                      json.key("image_count")
                          .number(index.images)

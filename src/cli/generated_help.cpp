@@ -32,8 +32,8 @@ std::string manPage(const std::vector<CommandHelp>& commands) {
         for (const CommandHelp::Option& option : command.options)
             names.push_back(option.names.front());
         page +=
-            formatted(".SS {} {}\n{}.\n.PP\nOptions: {}\n.PP\n.EX\n{}\n.EE\n", roff(command.name),
-                      roff(command.operands), roff(command.description), roff(joined(names)), roff(command.examples));
+            fmt::format(".SS {} {}\n{}.\n.PP\nOptions: {}\n.PP\n.EX\n{}\n.EE\n", roff(command.name),
+                        roff(command.operands), roff(command.description), roff(joined(names)), roff(command.examples));
     }
     page += ".SH OPTIONS\n";
     std::set<std::string> described{"--format"};
@@ -41,12 +41,12 @@ std::string manPage(const std::vector<CommandHelp>& commands) {
     for (const CommandHelp& command : commands)
         for (const CommandHelp::Option& option : command.options)
             if (described.insert(option.names.front()).second)
-                page += formatted(".TP\n.B {} {}\n{}\n", roff(joined(option.names)), option.value,
-                                  roff(option.description));
+                page += fmt::format(".TP\n.B {} {}\n{}\n", roff(joined(option.names)), option.value,
+                                    roff(option.description));
     page += ".SH RULES\n";
     for (const Rule& rule : rules())
-        page += formatted(".TP\n.B {}\n{}\n", roff(rule.name), roff(formatted("{} {}", rule.summary, rule.advice)));
-    return page + formatted(".SH EXIT STATUS\n{}\n", kExitCodes);
+        page += fmt::format(".TP\n.B {}\n{}\n", roff(rule.name), roff(fmt::format("{} {}", rule.summary, rule.advice)));
+    return page + fmt::format(".SH EXIT STATUS\n{}\n", kExitCodes);
 }
 
 std::string bashCompletion(const std::vector<CommandHelp>& commands) {
@@ -58,32 +58,33 @@ std::string bashCompletion(const std::vector<CommandHelp>& commands) {
         for (const CommandHelp::Option& option : command.options) {
             llvm::append_range(names, option.names);
             if (!option.choices.empty())
-                script += formatted("    {}:{}) words='{}' ;;\n", command.name, option.names.front(),
-                                    joined(option.choices, " "));
+                script += fmt::format("    {}:{}) words='{}' ;;\n", command.name, option.names.front(),
+                                      joined(option.choices, " "));
         }
-        script += formatted("    {}:*) [[ $word == -* ]] && words='{}' ;;\n", command.name, joined(names, " "));
+        script += fmt::format("    {}:*) [[ $word == -* ]] && words='{}' ;;\n", command.name, joined(names, " "));
     }
     return script +
-           formatted(
+           fmt::format(
                "    *) ((COMP_CWORD == 1)) && words='{} --help --version' ;;\n    esac\n"
                "    COMPREPLY=($(compgen -W \"$words\" -- \"$word\"))\n}}\ncomplete -o default -F _catscan catscan\n",
                joined(namesOf(commands), " "));
 }
 
 std::string zshCompletion(const std::vector<CommandHelp>& commands) {
-    std::string script = formatted(
+    std::string script = fmt::format(
         "#compdef catscan\n\nif ((CURRENT == 2)); then\n    _alternative 'commands:command:({})' 'files:input:_files'\n"
         "    return\nfi\ncase $words[2] in\n",
         joined(namesOf(commands), " "));
     for (const CommandHelp& command : commands) {
-        script += formatted("{})\n    _arguments", command.name);
+        script += fmt::format("{})\n    _arguments", command.name);
         for (const CommandHelp::Option& option : command.options)
             for (const std::string& name : option.names) {
                 const std::string action =
-                    option.choices.empty() ? "_files" : formatted("({})", joined(option.choices, " "));
-                script += " \\\n        " +
-                          shellQuoted(formatted("*{}[{}]{}", name, option.description,
-                                                option.value.empty() ? "" : formatted(":{}:{}", option.value, action)));
+                    option.choices.empty() ? "_files" : fmt::format("({})", joined(option.choices, " "));
+                script +=
+                    " \\\n        " +
+                    shellQuoted(fmt::format("*{}[{}]{}", name, option.description,
+                                            option.value.empty() ? "" : fmt::format(":{}:{}", option.value, action)));
             }
         script += " \\\n        '*:input:_files' ;;\n";
     }

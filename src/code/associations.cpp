@@ -21,10 +21,7 @@ AssociationPolicy policyOf(const Value& argument) {
 
 } // namespace
 
-Associations::Associations(const CodeMap& code)
-    : code_(code),
-      listedCalls_(code.slice().commands.file.size(), kUsualCalls,
-                   "its methods share code, whose association calls add up to more than the file has bytes") {}
+Associations::Associations(const CodeMap& code) : code_(code) {}
 
 const CodeMap::ImportSites& Associations::sites() const {
     return sites_.get([&] { return code_.sitesOf(kSetAssociatedObject); });
@@ -41,7 +38,7 @@ std::vector<AssociationCall> Associations::callsIn(std::uint64_t function) const
     if (code.size() < kSmall && !code_.mayReferTo(function, code, sites()))
         return {};
     const std::vector<AssociationCall>& calls = calls_.get(function, [&] { return findCalls(function, code); });
-    listedCalls_.charge(calls.size());
+    code_.slice().budget.chargeEntries(calls.size(), kUsualCalls);
     return calls;
 }
 

@@ -19,7 +19,6 @@ private:
     const CodeMap& code_;
     Lazy<CodeMap::ImportSites> sites_;
     LazyMap<std::uint64_t, std::vector<AssociationCall>> calls_;
-    Budget listedCalls_;
 };
 
 } // namespace catscan

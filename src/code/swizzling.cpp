@@ -26,10 +26,8 @@ void sortAndDropRepeats(std::vector<T>& values) {
 
 SwizzleFinder::SwizzleFinder(const CodeMap& code, const Tables& tables, const ListReader& lists)
     : code_(code), tables_(tables), lists_(lists),
-      steps_(limits::kSwizzleSteps + limits::kSwizzleStepFactor * code.slice().commands.file.size(), 0,
-             "the search for swizzling is over the limit of 32 million steps, and 32 for each byte of the file"),
-      listedSelectors_(code.slice().commands.file.size(), kUsualSelectors,
-                       "its +loads and initializers share code, and swizzle more selectors than the file has bytes") {}
+      steps_(limits::kSwizzleSteps + limits::kSwizzleStepFactor * code.slice().commands.file.size(),
+             "the search for swizzling is over the limit of 32 million steps, and 32 for each byte of the file") {}
 
 bool SwizzleFinder::importsAnySwizzler() const {
     return importsAnySwizzler_.get([&] {
@@ -177,7 +175,7 @@ Swizzling SwizzleFinder::follow(std::uint64_t function, const Implementation* ow
     if (code_.instructionSet() == nullptr || code_.functionAt(function).empty())
         return {Swizzling::Verdict::Unknown};
     const Swizzling& found = results_.get({function, owner}, [&] { return search({function, owner}); });
-    listedSelectors_.charge(found.selectors.size());
+    code_.slice().budget.chargeEntries(found.selectors.size(), kUsualSelectors);
     return found;
 }
 

@@ -52,7 +52,6 @@ private:
     LazyMap<const Implementation*, MethodsByName> methods_;
     LazyMap<std::pair<std::uint64_t, const Implementation*>, Swizzling> results_;
     Budget steps_;
-    Budget listedSelectors_;
 };
 
 } // namespace catscan

@@ -89,10 +89,10 @@ void describeUnknowns(const std::vector<Unknown>& unknowns, const Filter& filter
             messages[static_cast<std::size_t>(unknown.question)].insert(unknown.about.message);
     for (std::size_t question = 0; question < messages.size(); ++question)
         if (const std::size_t count = messages[question].size(); count > 0)
-            into.push_back(formatted("{}, so it is unknown whether {} {}{}", kQuestions[question].first,
-                                     kQuestions[question].second,
-                                     joined(messages[question] | std::views::take(kMostNamed)),
-                                     count > kMostNamed ? formatted(" and {} more", count - kMostNamed) : ""));
+            into.push_back(fmt::format("{}, so it is unknown whether {} {}{}", kQuestions[question].first,
+                                       kQuestions[question].second,
+                                       joined(messages[question] | std::views::take(kMostNamed)),
+                                       count > kMostNamed ? fmt::format(" and {} more", count - kMostNamed) : ""));
 }
 
 } // namespace
@@ -116,7 +116,7 @@ Diff diff(const Snapshot& before, const Snapshot& after, const Filter& filter, s
 
     for (const auto& [name, oldProcesses] : oldArchs) {
         if (!newArchs.contains(name)) {
-            result.unknowns.push_back(formatted("the {} slice is only in the old build, and was not compared", name));
+            result.unknowns.push_back(fmt::format("the {} slice is only in the old build, and was not compared", name));
             continue;
         }
         result.archs.emplace_back(name);
@@ -126,20 +126,20 @@ Diff diff(const Snapshot& before, const Snapshot& after, const Filter& filter, s
             compareLoads(pair, found);
             compareImageOrder(pair, found);
             if (pair.before.os != pair.after.os && !pair.before.os.empty() && !pair.after.os.empty())
-                result.unknowns.push_back(formatted("{} ({}) is compared across releases: {} before, {} after",
-                                                    pair.after.name, name, pair.before.os, pair.after.os));
+                result.unknowns.push_back(fmt::format("{} ({}) is compared across releases: {} before, {} after",
+                                                      pair.after.name, name, pair.before.os, pair.after.os));
         }
         for (Change& change : std::span(found.changes).subspan(first))
             change.archs = {std::string(name)};
     }
     if (result.archs.empty()) {
         const auto listed = [](const auto& archs) { return archs.empty() ? "none" : joined(archs | std::views::keys); };
-        throw Error(formatted("the two builds have no architecture in common: the old has {}, the new has {}",
-                              listed(oldArchs), listed(newArchs)));
+        throw Error(fmt::format("the two builds have no architecture in common: the old has {}, the new has {}",
+                                listed(oldArchs), listed(newArchs)));
     }
     for (const std::string_view name : newArchs | std::views::keys)
         if (!oldArchs.contains(name))
-            result.unknowns.push_back(formatted("the {} slice is only in the new build, and was not compared", name));
+            result.unknowns.push_back(fmt::format("the {} slice is only in the new build, and was not compared", name));
     std::erase_if(found.changes, [&](const Change& change) { return !passes(change, filter); });
     result.changes = mergeShared(std::move(found.changes));
     describeUnknowns(found.unknowns, filter, result.unknowns);

@@ -103,15 +103,15 @@ private:
     }
 
     [[nodiscard]] std::string messageOf(const MethodBehaviour& entry) const {
-        return formatted("{}[{} {}]", signOf(entry.side), displayName(name_), entry.selector);
+        return fmt::format("{}[{} {}]", signOf(entry.side), displayName(name_), entry.selector);
     }
 
     void addWinnerChange(const MethodBehaviour& winner, std::string_view oldClass, const Provider& old) {
         Change change = changeFor(Kind::WinnerChanged, winner, pair_.after);
         change.otherImage = pair_.before.nameOfImage(old.image);
         change.message =
-            formatted("{} now runs {}, not {}", messageOf(winner), describe(name_, winner.provider, change.image),
-                      describe(oldClass, old, change.otherImage));
+            fmt::format("{} now runs {}, not {}", messageOf(winner), describe(name_, winner.provider, change.image),
+                        describe(oldClass, old, change.otherImage));
         found_.changes.push_back(std::move(change));
     }
 
@@ -231,8 +231,8 @@ private:
                 continue;
             Change change = changeFor(oneMethod, entry, process);
             change.changesBehaviour = unmatched.contests;
-            change.message = formatted("{} was {} {}", messageOf(entry), removed ? "removed from" : "added to",
-                                       describe(name_, entry.provider, change.image));
+            change.message = fmt::format("{} was {} {}", messageOf(entry), removed ? "removed from" : "added to",
+                                         describe(name_, entry.provider, change.image));
             found_.changes.push_back(std::move(change));
         }
         for (const auto& [key, methods] : categories) {
@@ -240,8 +240,8 @@ private:
             change.selector.clear();
             change.changesBehaviour = std::ranges::any_of(methods, &Unmatched::contests);
             change.message =
-                formatted("{} was {}, with {}", describe(name_, methods.front().entry->provider, change.image),
-                          removed ? "removed" : "added", counted(methods.size(), "method"));
+                fmt::format("{} was {}, with {}", describe(name_, methods.front().entry->provider, change.image),
+                            removed ? "removed" : "added", counted(methods.size(), "method"));
             for (const Unmatched& method : methods)
                 change.methods.push_back(signOf(method.entry->side) + std::string(method.entry->selector));
             found_.changes.push_back(std::move(change));

@@ -67,7 +67,7 @@ std::vector<bool> longestOrderedRun(const std::vector<std::size_t>& matches) {
 }
 
 std::string nameOf(const LoadBehaviour& load) {
-    return formatted("+[{} load]", implementationName(load.className, load.provider.category));
+    return fmt::format("+[{} load]", implementationName(load.className, load.provider.category));
 }
 
 Change changeFor(Kind kind, const LoadBehaviour& load, const ProcessBehaviour& process, std::string_view what) {
@@ -78,7 +78,7 @@ Change changeFor(Kind kind, const LoadBehaviour& load, const ProcessBehaviour& p
             .selector = "load",
             .side = Side::Class,
             .image = image,
-            .message = formatted("{} in {} {}", nameOf(load), image, what)};
+            .message = fmt::format("{} in {} {}", nameOf(load), image, what)};
 }
 
 } // namespace
@@ -105,9 +105,9 @@ void compareLoads(const ProcessPair& pair, Differences& found) {
             found.unknowns.back().about.message = nameOf(after[index]);
         }
         if (!stayed[index])
-            found.changes.push_back(
-                changeFor(Kind::LoadMoved, after[index], pair.after,
-                          formatted("now runs {}; it ran {}", placeOf(after, index), placeOf(before, matches[index]))));
+            found.changes.push_back(changeFor(
+                Kind::LoadMoved, after[index], pair.after,
+                fmt::format("now runs {}; it ran {}", placeOf(after, index), placeOf(before, matches[index]))));
     }
     for (std::size_t index = 0; index < before.size(); ++index)
         if (!kept[index])
@@ -129,8 +129,8 @@ void compareImageOrder(const ProcessPair& pair, Differences& found) {
                 {.kind = Kind::ImageOrderChanged,
                  .changesBehaviour = false,
                  .image = std::string(pair.after.images[index].name),
-                 .message = formatted("{} moved from place {} to place {} in the images' priority",
-                                      pair.after.images[index].name, matches[index] + 1, index + 1)});
+                 .message = fmt::format("{} moved from place {} to place {} in the images' priority",
+                                        pair.after.images[index].name, matches[index] + 1, index + 1)});
 }
 
 } // namespace catscan

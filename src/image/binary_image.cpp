@@ -23,8 +23,8 @@ public:
                         [this] { static_cast<void>(origins_.symbols()); }),
           slice_(commands_), tables_(slice_, log_), lists_(slice_, log_), code_(slice_), associations_(code_),
           swizzles_(code_, tables_, lists_) {
-        info_.hasObjC = tables_.hasImageInfo ||
-                        (commands_.isObject() && (tables_.listedClassCount > 0 || !tables_.categories.empty()));
+        info_.hasObjC =
+            tables_.hasImageInfo || (commands_.isObject() && (tables_.classCount > 0 || !tables_.categories.empty()));
         info_.hasClassProperties = tables_.hasClassProperties;
         if (info_.encrypted)
             log_.add(
@@ -35,7 +35,7 @@ public:
             checkLinkMap();
     }
 
-    std::size_t classCount() const override { return tables_.listedClassCount; }
+    std::size_t classCount() const override { return tables_.classCount; }
     const Class& classAt(std::size_t index) const override { return tables_.classAt(index); }
     std::string_view className(std::size_t index) const override { return tables_.className(index); }
     std::span<const Category> categories() const override { return tables_.categories; }
@@ -80,13 +80,12 @@ public:
 
     std::vector<ClassExport> classExports() const override {
         std::vector<ClassExport> found;
-        const Budget nameBytes(commands_.file.size(), kUsualSymbolBytes,
-                               "its exported classes share long names, which add up to more than the file has bytes");
+
         log_.attempt([&] {
             slice_.exports.forEach([&](std::string_view symbol, const Export& exported) {
                 if (!isClassSymbol(symbol))
                     return;
-                nameBytes.charge(symbol.size());
+                slice_.budget.chargeEntries(symbol.size(), kUsualSymbolBytes);
                 found.push_back({std::string(symbol), tables_.classFor(symbol, exported)});
             });
         });
@@ -164,9 +163,9 @@ private:
         origins_.markLinkMapStale();
         log_.add(
             Problem::Kind::Warning, origins_.linkMap()->path(),
-            formatted("this link map is stale: it disagrees with {} on {} of {}; only rows that agree in address and "
-                      "selector were used",
-                      info_.name, stale, counted(total, "method")));
+            fmt::format("this link map is stale: it disagrees with {} on {} of {}; only rows that agree in address and "
+                        "selector were used",
+                        info_.name, stale, counted(total, "method")));
     }
 
     /// Symbols are about half of the pages that a pass over a large image touches, and each is wanted once.

@@ -4,8 +4,6 @@
 
 namespace catscan {
 
-using ImagePtr = std::shared_ptr<const Image>;
-
 struct ImageIdentity {
     std::string name;
     std::string path;

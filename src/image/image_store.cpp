@@ -42,13 +42,13 @@ std::vector<ImagePtr> ImageStore::readArchive(const File& file, const SliceBytes
     }
     return parallelCollect<ImagePtr>(members.size(), 32, [&](std::size_t index, std::vector<ImagePtr>& images) {
         const ArchiveMember& member = members[index];
-        const std::string suffix = formatted("({})", member.name);
+        const std::string suffix = fmt::format("({})", member.name);
         try {
             ImagePtr image = readImage(file.contents, member.bytes,
                                        {archive.name + suffix, archive.path + suffix, slice.arch}, nullptr);
             const std::string arch = slicesOf(member.bytes).front().arch;
             if (image->info().kind != ImageKind::Object || !isSameFamily(arch, slice.arch))
-                throw Error(formatted("is not an object file for {}, so a linker would not take it", slice.arch));
+                throw Error(fmt::format("is not an object file for {}, so a linker would not take it", slice.arch));
             images.push_back(std::move(image));
         } catch (const NotCode& error) {
             // Libraries carry other files too, such as Rust metadata.
@@ -92,7 +92,7 @@ void ImageStore::preload(const std::vector<Node*>& nodes,
     parallelFor(work.size(), 1, [&](std::size_t index) {
         const auto [node, file] = work[index];
         if (progress)
-            progress(formatted("reading {} ({} of {})", node->name, index + 1, work.size()));
+            progress(fmt::format("reading {} ({} of {})", node->name, index + 1, work.size()));
         open(*node, *file);
         for (const SliceBytes* slice : wanted(file->slices))
             read(*node, *file, *slice);

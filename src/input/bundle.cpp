@@ -108,7 +108,7 @@ std::string chooseLibrary(FileTree& tree, Node& xcframework, const XCFrameworkCh
     std::vector<std::string> offered;
     for (plist_t entry : itemsOf(plist_dict_get_item(plist.get(), "AvailableLibraries"))) {
         const XCFrameworkLibrary library(entry);
-        offered.push_back(formatted("{} ({})", library.platform, joined(library.archs)));
+        offered.push_back(fmt::format("{} ({})", library.platform, joined(library.archs)));
         if ((choice.platform.empty() || choice.platform == library.platform) &&
             (choice.arch.empty() || std::ranges::count(library.archs, choice.arch) != 0))
             matching.push_back(library);

@@ -142,7 +142,7 @@ Node& FileTree::mount(Node& zipFile) {
         llvm::SmallVector<llvm::StringRef> names;
         llvm::StringRef(entry.name).split(names, '/', -1, /*KeepEmpty=*/false);
         if (names.size() > limits::kFolderDepth)
-            throw Error(formatted("the zip's folders are nested past the limit of {}", limits::kFolderDepth));
+            throw Error(fmt::format("the zip's folders are nested past the limit of {}", limits::kFolderDepth));
         // As unzip does, keep a name that climbs out of the zip inside it.
         llvm::erase_if(names, [](llvm::StringRef name) { return name == "." || name == ".."; });
         Node* node = &top;

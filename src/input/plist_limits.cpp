@@ -1,5 +1,7 @@
 #include "input/plist_limits.h"
 
+#include "support/format.h"
+
 namespace catscan {
 namespace {
 
@@ -11,7 +13,8 @@ constexpr unsigned kMostXmlContainers = 8192;
 constexpr Field kPlist{"binary plist"};
 
 [[noreturn]] void refuse() {
-    throw Error("is over the limits for a property list: 1 MiB, 32 MiB once expanded, and modest nesting");
+    throw Error(fmt::format("is over the limits for a property list: {}, {} once expanded, and modest nesting",
+                            roundSize(kLargestFile), roundSize(kLargestExpansion)));
 }
 
 /// Follows the references of a binary list as libplist will, adding up what it would allocate.

@@ -85,7 +85,7 @@ private:
     void visit(Node& node, Place place) {
         try {
             if (++place.depth > limits::kFolderDepth)
-                throw Error(formatted("folders are nested past the limit of {}", limits::kFolderDepth));
+                throw Error(fmt::format("folders are nested past the limit of {}", limits::kFolderDepth));
             if (node.kind == Node::Kind::Folder)
                 visitFolder(node, place);
             else if (node.kind == Node::Kind::File)
@@ -99,7 +99,7 @@ private:
 
     static void enterContainer(Place& place) {
         if (++place.containers > limits::kNestedContainers)
-            throw Error(formatted("containers are nested past the limit of {}", limits::kNestedContainers));
+            throw Error(fmt::format("containers are nested past the limit of {}", limits::kNestedContainers));
     }
 
     void visitFile(Node& file, Place place) {
@@ -237,7 +237,8 @@ private:
         if (outside)
             log_.add(Problem::Kind::Unreadable, bundle.path(), "its executable lies outside the inputs; not read");
         else if (runs && declared)
-            log_.add(Problem::Kind::Unreadable, bundle.path(), formatted("its executable, {}, is missing", *declared));
+            log_.add(Problem::Kind::Unreadable, bundle.path(),
+                     fmt::format("its executable, {}, is missing", *declared));
     }
 
     void visitXCFramework(Node& folder, Place place) {
@@ -245,7 +246,7 @@ private:
         const std::string path = chooseLibrary(tree_, folder, choice_);
         Node* library = tree_.resolve(folder, path).node;
         if (library == nullptr || library == &folder || !library->isUnder(&folder))
-            throw Error(formatted("its library {} is missing", path));
+            throw Error(fmt::format("its library {} is missing", path));
         visit(*library, place);
         place.named = false;
         if (Node* dsyms = tree_.resolve(*library->parent, "dSYMs").node;

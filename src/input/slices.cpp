@@ -15,9 +15,9 @@ namespace {
 namespace MachO = llvm::MachO;
 using llvm::file_magic;
 
-constexpr std::array<std::string_view, 13> kArchs{"arm64",   "arm64e", "x86_64", "x86_64h", "arm64_32",
-                                                  "armv7k",  "armv7s", "armv7",  "armv6",   "i386",
-                                                  "arm64v8", "ppc",    "ppc64"};
+constexpr std::array<std::string_view, 14> kArchs{"arm64",    "arm64e",  "arm64e.x1", "x86_64", "x86_64h",
+                                                  "arm64_32", "armv7k",  "armv7s",    "armv7",  "armv6",
+                                                  "i386",     "arm64v8", "ppc",       "ppc64"};
 constexpr Field kHeader{"mach_header"};
 
 bool isThin(std::string_view head) {
@@ -33,9 +33,12 @@ bool isBigEndian(std::string_view head) {
 std::string archName(std::uint32_t cpuType, std::uint32_t cpuSubtype) {
     if (cpuType == MachO::CPU_TYPE_ARM64 && cpuSubtype == MachO::CPU_SUBTYPE_ARM64_V8)
         return "arm64v8";
+    constexpr std::uint32_t kArm64eX1 = 12; // Newer than LLVM 19.
+    if (cpuType == MachO::CPU_TYPE_ARM64 && (cpuSubtype & ~MachO::CPU_SUBTYPE_MASK) == kArm64eX1)
+        return "arm64e.x1";
     const char* name = nullptr;
     llvm::object::MachOObjectFile::getArchTriple(cpuType, cpuSubtype, nullptr, &name);
-    return name != nullptr ? name : formatted("cpu{:#x}.{}", cpuType, cpuSubtype & ~MachO::CPU_SUBTYPE_MASK);
+    return name != nullptr ? name : fmt::format("cpu{:#x}.{}", cpuType, cpuSubtype & ~MachO::CPU_SUBTYPE_MASK);
 }
 
 [[noreturn]] void refuse(std::string_view file) {
@@ -80,9 +83,10 @@ SliceBytes describeArchive(Bytes bytes) {
         std::rethrow_exception(damage);
     for (const ArchiveMember& member : members)
         if (llvm::identify_magic(member.bytes.view()) == file_magic::bitcode)
-            throw Error(formatted("holds only LLVM bitcode (LTO), such as {}, which has no tables until it is linked; "
-                                  "not read",
-                                  member.name));
+            throw Error(
+                fmt::format("holds only LLVM bitcode (LTO), such as {}, which has no tables until it is linked; "
+                            "not read",
+                            member.name));
     const bool holdsElf = !members.empty() && members.front().bytes.view().starts_with("\177ELF");
     throw NotCode(holdsElf ? "is an archive of ELF files, not Mach-O" : "is an archive with no Mach-O members");
 }
@@ -92,7 +96,7 @@ template <typename FatArch>
 std::vector<SliceBytes> fatSlices(Bytes file) {
     const std::uint32_t count = llvm::byteswap(file.read<std::uint32_t>(4, {"fat_header", "nfat_arch"}));
     if (count == 0 || count > 64)
-        fail({"fat_header", "nfat_arch"}, 4, formatted("claims {} slices", count));
+        fail({"fat_header", "nfat_arch"}, 4, fmt::format("claims {} slices", count));
     std::vector<SliceBytes> slices;
     std::uint64_t totalSize = 0;
     for (std::uint32_t index = 0; index < count; ++index) {
@@ -100,7 +104,7 @@ std::vector<SliceBytes> fatSlices(Bytes file) {
         MachO::swapStruct(entry);
         SliceBytes slice{archName(entry.cputype, entry.cpusubtype), MachO::MH_OBJECT};
         if (std::ranges::count(slices, slice.arch, &SliceBytes::arch) != 0)
-            throw Error(formatted("has two {} slices", slice.arch));
+            throw Error(fmt::format("has two {} slices", slice.arch));
         try {
             slice.bytes = Bytes(file.slice(entry.offset, entry.size, {"fat_arch", "size"}).view());
             if ((totalSize += entry.size) > file.size())
@@ -164,7 +168,7 @@ void requireLoadable(std::uint32_t fileType) {
     case MachO::MH_DYLIB_STUB: throw NotCode("is a stub library, which holds no methods");
     default:
         const std::string cause =
-            formatted("is Mach-O file type {}, not an executable, dylib, bundle or object file", fileType);
+            fmt::format("is Mach-O file type {}, not an executable, dylib, bundle or object file", fileType);
         if (fileType == 0 || fileType > MachO::MH_FILESET + 2) // The two after it are for GPUs.
             throw Error(cause);
         throw NotCode(cause);
@@ -176,8 +180,8 @@ void requireImage(Bytes bytes) {
         refuse(bytes.view());
     if (isBigEndian(bytes.view()))
         throw Error("is a big-endian (PowerPC) image, which catscan does not read");
-    if (bytes.size() > limits::kSliceBytes)
-        throw Error("the slice is over the limit of 4 GiB");
+    if (bytes.size() > limits::kFileBytes)
+        throw Error("the slice " + limits::overSize(limits::kFileBytes));
     const auto header = bytes.read<MachO::mach_header>(0, kHeader);
     requireLoadable(header.filetype);
     if ((header.flags & MachO::MH_DYLIB_IN_CACHE) != 0)

@@ -1,6 +1,5 @@
 #include "input/zip_archive.h"
 
-#include "input/libzip.h"
 #include "support/budget.h"
 #include "support/format.h"
 #include "support/limits.h"
@@ -10,6 +9,7 @@
 #include <libdeflate.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <zip.h>
 
 namespace catscan {
 namespace {
@@ -30,31 +30,30 @@ std::shared_ptr<char> allocate(std::size_t size) {
 } // namespace
 
 struct ZipArchive::Budgets {
-    Budget inflatedBytes{limits::kInflatedBytes, 0, "the zip is over the limit of 16 GiB to inflate"};
-    Budget members{limits::kZipMembers, 0, "the zip is over the limit of a million members"};
-    Budget nestedZips{limits::kNestedZips, 0, "the zip is over the limit of 256 zips inside it"};
+    Budget inflatedBytes{limits::kInflatedBytes, "the zip " + limits::overSize(limits::kInflatedBytes) + " to inflate"};
+    Budget members{limits::kZipMembers, "the zip " + limits::over(limits::kZipMembers, "members")};
+    Budget nestedZips{limits::kNestedZips, "the zip " + limits::over(limits::kNestedZips, "zips inside it")};
 };
 
 ZipArchive::ZipArchive(FileContents contents, const ZipArchive* outer)
     : contents_(std::move(contents)), budgets_(outer != nullptr ? outer->budgets_ : std::make_shared<Budgets>()) {
     budgets_->nestedZips.charge(outer != nullptr ? 1 : 0);
-    const Libzip& libzip = Libzip::get();
-    zip_source_t* source = libzip.sourceBufferCreate(contents_.bytes.view().data(), contents_.bytes.size(), 0, nullptr);
-    zip_t* opened = source != nullptr ? libzip.openFromSource(source, ZIP_RDONLY, nullptr) : nullptr;
+    zip_source_t* source = zip_source_buffer_create(contents_.bytes.view().data(), contents_.bytes.size(), 0, nullptr);
+    zip_t* opened = source != nullptr ? zip_open_from_source(source, ZIP_RDONLY, nullptr) : nullptr;
     if (opened == nullptr) {
-        libzip.sourceFree(source);
+        zip_source_free(source);
         throw Error("the zip has no readable directory; it is truncated or damaged");
     }
-    zip_.reset(opened, libzip.discard);
-    const auto count = static_cast<std::size_t>(libzip.getNumEntries(opened, 0));
+    zip_.reset(opened, zip_discard);
+    const auto count = static_cast<std::size_t>(zip_get_num_entries(opened, 0));
     budgets_->members.charge(count);
     entries_.resize(count);
     for (std::size_t index = 0; index < entries_.size(); ++index) {
         zip_stat_t status{};
         zip_uint32_t attributes = 0;
-        if (libzip.statIndex(opened, index, 0, &status) != 0 ||
-            libzip.getExternalAttributes(opened, index, 0, nullptr, &attributes) != 0)
-            throw Error(formatted("the zip's directory is damaged at entry {}", index + 1));
+        if (zip_stat_index(opened, index, 0, &status) != 0 ||
+            zip_file_get_external_attributes(opened, index, 0, nullptr, &attributes) != 0)
+            throw Error(fmt::format("the zip's directory is damaged at entry {}", index + 1));
         entries_[index] = {status.name,
                            status.size,
                            status.comp_size,
@@ -72,14 +71,13 @@ ZipArchive::ZipArchive(FileContents contents, const ZipArchive* outer)
 std::uint64_t ZipArchive::read(const Entry& entry, bool compressed, char* into, std::uint64_t count) {
     if (entry.isAmbiguous)
         throw Error("the zip has two different members of this name");
-    const Libzip& libzip = Libzip::get();
     const std::scoped_lock lock(mutex_);
-    zip_file_t* file = libzip.fopenIndex(zip_.get(), static_cast<std::uint64_t>(&entry - entries_.data()),
-                                         compressed ? ZIP_FL_COMPRESSED : 0);
+    zip_file_t* file = zip_fopen_index(zip_.get(), static_cast<std::uint64_t>(&entry - entries_.data()),
+                                       compressed ? ZIP_FL_COMPRESSED : 0);
     if (file == nullptr)
-        throw Error(formatted("the zip member cannot be opened: {}", libzip.strerror(zip_.get())));
-    const zip_int64_t length = libzip.fread(file, into, count);
-    libzip.fclose(file);
+        throw Error(fmt::format("the zip member cannot be opened: {}", zip_strerror(zip_.get())));
+    const zip_int64_t length = zip_fread(file, into, count);
+    zip_fclose(file);
     if (length < 0)
         throw Error("the zip member's data is damaged");
     return static_cast<std::uint64_t>(length);
@@ -92,8 +90,8 @@ std::string ZipArchive::peek(const Entry& entry, unsigned count) {
 }
 
 FileContents ZipArchive::inflate(const Entry& entry) {
-    if (entry.size > limits::kSliceBytes)
-        throw Error("the zip member is over the limit of 4 GiB");
+    if (entry.size > limits::kFileBytes)
+        throw Error("the zip member " + limits::overSize(limits::kFileBytes));
     budgets_->inflatedBytes.charge(entry.size);
     if (entry.compressedSize > contents_.bytes.size() || entry.size / kBestDeflateRatio > entry.compressedSize)
         throw Error("the zip member claims more bytes than its data can hold");

@@ -13,10 +13,11 @@ namespace catscan {
 Catalog::Catalog(const std::vector<std::string>& paths, Options options) : options_(std::move(options)) {
     const bool oneArch = !options_.arch.empty() && options_.arch != "all";
     if (oneArch && archRank(options_.arch) == knownArchs().size())
-        throw Error(
-            formatted("--arch {} is not an architecture; give all, or one of {}", options_.arch, joined(knownArchs())));
+        throw Error(fmt::format("--arch {} is not an architecture; give all, or one of {}", options_.arch,
+                                joined(knownArchs())));
     choice_ = {options_.platform.empty() ? "" : parsePlatformName(options_.platform), oneArch ? options_.arch : "",
                options_.os.empty() ? "" : Target{parseRelease(options_.os, false).platform}.platformName()};
+    sources_.os = options_.os;
     for (const std::string& path : options_.searchPaths) {
         sources_.searchPaths.push_back(&tree_->grant(path));
         if (sources_.searchPaths.back()->kind != Node::Kind::Folder)
@@ -112,8 +113,8 @@ void Catalog::checkInput(const std::string& path, std::span<const FoundFile> fil
             continue;
         skipped.push_back({.kind = found.named ? Problem::Kind::Unreadable : Problem::Kind::Warning,
                            .file = found.file->path(),
-                           .cause = formatted("has no {} slice, only {}", options_.arch,
-                                              joined(slices | std::views::transform(&SliceBytes::arch)))});
+                           .cause = fmt::format("has no {} slice, only {}", options_.arch,
+                                                joined(slices | std::views::transform(&SliceBytes::arch)))});
     }
     for (Problem& problem : skipped) {
         if (!anyChosen)

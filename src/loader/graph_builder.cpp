@@ -1,7 +1,11 @@
+// Finds a process's libraries as dyld does. An image's libraries are all looked for before any of theirs, and the
+// search then descends into each in turn. A name that starts with @rpath is tried against the rpaths of the images that
+// the search has descended through, innermost first. A library that is not found stays in the graph as an unread node.
 #include "loader/graph_builder.h"
 
 #include "support/format.h"
 #include "support/limits.h"
+#include "system/os_table.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/BinaryFormat/MachO.h>
@@ -43,7 +47,7 @@ GraphBuilder::GraphBuilder(LibrarySources& sources, std::string arch) : sources_
 
 NodeId GraphBuilder::addNode(ImageGraph::Node node, Place place) {
     if (graph_.nodes.size() >= limits::kImagesInProcess)
-        throw Error("its process is over the limit of 8,192 images");
+        throw Error("its process " + limits::over(limits::kImagesInProcess, "images"));
     graph_.nodes.push_back(std::move(node));
     places_.push_back(place);
     return static_cast<NodeId>(graph_.nodes.size() - 1);
@@ -60,7 +64,8 @@ NodeId GraphBuilder::addImage(const ImagePtr& image, Place place) {
                                  .isSystem = info.isSystem},
                                 place);
     byImage_[image.get()] = node;
-    if (!info.installName.empty())
+    // Any other name with an @ means another file to each image that uses it.
+    if (!info.installName.empty() && (!info.installName.starts_with('@') || info.installName.starts_with("@rpath/")))
         byInstallName_.try_emplace(std::string(info.installName), node);
     files_.insert(place.file);
     return node;
@@ -80,7 +85,8 @@ NodeId GraphBuilder::addUnread(std::string_view installName, bool missing) {
 void GraphBuilder::startExecutable(const FoundFile& executable, const ImagePtr& image) {
     graph_.name = image->info().name;
     graph_.target = image->info().target;
-    resolveLinks(addImage(image, {executable.file, executable.reach}));
+    resolveLinks(addImage(image, {executable.file, executable.reach}), std::nullopt);
+    addLazyLibraries();
 }
 
 void GraphBuilder::startPrediction(const std::vector<const FoundFile*>& files) {
@@ -101,16 +107,18 @@ void GraphBuilder::startPrediction(const std::vector<const FoundFile*>& files) {
             if (image->info().kind == ImageKind::Object) {
                 graph_.nodes[0].images.push_back(image);
             } else {
-                const NodeId library = addImage(image, {found->file, found->reach, 0});
+                const NodeId library = addImage(image, {found->file, found->reach});
                 graph_.nodes[0].links.push_back({library});
             }
         }
     }
-    graph_.name = names.size() > 3 ? formatted("{} + {} more", names.front(), names.size() - 1) : joined(names, " + ");
+    graph_.name =
+        names.size() > 3 ? fmt::format("{} + {} more", names.front(), names.size() - 1) : joined(names, " + ");
     linkSystemForObjects();
     places_[0].linksResolved = true;
     for (const ImageGraph::Link& link : std::vector(graph_.nodes[0].links))
-        resolveLinks(link.target);
+        resolveLinks(link.target, 0);
+    addLazyLibraries();
 }
 
 /// Object files have no load commands, so they get the libraries that every app links, and those they ask for.
@@ -122,7 +130,7 @@ void GraphBuilder::linkSystemForObjects() {
         frameworks.insert(object->info().autolinkedFrameworks.begin(), object->info().autolinkedFrameworks.end());
     std::vector<std::string> paths{"/usr/lib/libobjc.A.dylib"};
     for (const std::string_view name : frameworks)
-        paths.push_back(formatted("/System/Library/Frameworks/{0}.framework/{0}", name));
+        paths.push_back(fmt::format("/System/Library/Frameworks/{0}.framework/{0}", name));
     for (const std::string& path : paths) {
         Search search{0};
         trySystem(path, search);
@@ -136,23 +144,38 @@ void GraphBuilder::dlopen(const FoundFile& file) {
     tryFile(*file.file, file.reach != nullptr ? file.reach : places_[0].reach, search);
     if (!search.found) {
         sources_.log.add(Problem::Kind::Warning, file.file->path(),
-                         formatted("is not opened into {}{}", graph_.name, search.note));
+                         fmt::format("is not opened into {}{}", graph_.name, search.note));
         return;
     }
     graph_.roots.push_back(*search.found);
-    resolveLinks(*search.found);
+    resolveLinks(*search.found, 0);
 }
 
-/// In dyld's load order, because the first image to ask for a library decides whose rpaths find it.
-void GraphBuilder::resolveLinks(NodeId node) {
+void GraphBuilder::resolveLinks(NodeId node, std::optional<NodeId> descendedFrom) {
     if (std::exchange(places_[node].linksResolved, true) || !graph_.nodes[node].isRead)
         return;
+    places_[node].descendedFrom = descendedFrom;
     std::vector<ImageGraph::Link> links;
     for (const Library& library : graph_.nodes[node].images.front()->info().libraries)
         links.push_back({findLibrary(library, node), library.reexport, library.upward, library.delayInit});
     graph_.nodes[node].links = links;
     for (const ImageGraph::Link& link : links)
-        resolveLinks(link.target);
+        resolveLinks(link.target, node);
+}
+
+/// No link leads to these, so they stay unloaded unless something opens them.
+void GraphBuilder::addLazyLibraries() {
+    for (NodeId node = 0; node < graph_.nodes.size(); ++node) {
+        if (graph_.nodes[node].images.size() != 1 || graph_.nodes[node].isSystem)
+            continue;
+        const ImagePtr image = graph_.nodes[node].images.front();
+        for (const std::string_view name : image->info().lazyLibraries)
+            resolveLinks(findLibrary({.installName = name, .weak = true}, node), node);
+    }
+}
+
+bool GraphBuilder::supplies(std::string_view installName) const {
+    return byInstallName_.contains(installName);
 }
 
 NodeId GraphBuilder::findLibrary(const Library& library, NodeId from) {
@@ -161,25 +184,29 @@ NodeId GraphBuilder::findLibrary(const Library& library, NodeId from) {
     Search search{from};
     StringRef name = library.installName;
     if (name.consume_front("@rpath/")) {
-        for (std::optional<NodeId> owner = from; owner && !search.found; owner = places_[*owner].loadedBy)
+        for (std::optional<NodeId> owner = from; owner && !search.found; owner = places_[*owner].descendedFrom)
             if (*owner != 0 || !graph_.isPrediction)
                 for (const std::string_view rpath : graph_.nodes[*owner].images.front()->info().rpaths)
-                    tryPath(formatted("{}/{}", rpath, std::string_view(name)), *owner, search);
+                    tryPath(fmt::format("{}/{}", rpath, std::string_view(name)), *owner, search);
     } else {
         tryPath(name.str(), from, search);
     }
     tryOutsideDyld(library.installName, search);
-    if (search.found)
+    if (search.found) {
+        if (library.installName.starts_with("@rpath/") && graph_.nodes[*search.found].isSystem)
+            byInstallName_.try_emplace(std::string(library.installName), *search.found);
         return *search.found;
+    }
 
     const bool missing =
         library.weak && !graph_.isPrediction && !search.unknowable && !library.installName.starts_with('/');
     const std::size_t known = graph_.nodes.size();
     const NodeId node = addUnread(library.installName, missing);
     if (node == known && !missing && !graph_.nodes[node].isSystem && !graph_.nodes[from].isSystem)
-        notFound_.push_back({.kind = Problem::Kind::NotFound,
-                             .file = graph_.nodes[from].images.front()->info().path,
-                             .cause = formatted("links {}, which was not found{}", library.installName, search.note)});
+        notFound_.push_back(
+            {.kind = Problem::Kind::NotFound,
+             .file = graph_.nodes[from].images.front()->info().path,
+             .cause = fmt::format("links {}, which was not found{}", library.installName, search.note)});
     return node;
 }
 
@@ -187,7 +214,7 @@ void GraphBuilder::tryPath(const std::string& path, NodeId owner, Search& search
     if (search.found)
         return;
     if ((pathsTried_ += 1 + path.size() / limits::kPathBytes) > limits::kLibraryPaths)
-        throw Error("finding its libraries is over the limit of a million paths to try");
+        throw Error("finding its libraries " + limits::over(limits::kLibraryPaths, "paths to try"));
     StringRef rest = path;
     if (rest.starts_with("/")) {
         trySystem(path, search);
@@ -206,7 +233,7 @@ void GraphBuilder::tryPath(const std::string& path, NodeId owner, Search& search
     if (places_[owner].file != nullptr)
         tryUnder(*places_[owner].file->parent, rest.ltrim('/'), search);
     else if (graph_.nodes[owner].isSystem)
-        trySystem(formatted("{}/../{}", graph_.nodes[owner].images.front()->info().path, std::string_view(rest)),
+        trySystem(fmt::format("{}/../{}", graph_.nodes[owner].images.front()->info().path, std::string_view(rest)),
                   search);
     else
         search.unknowable = true;
@@ -223,31 +250,41 @@ void GraphBuilder::tryUnder(Node& folder, std::string_view path, Search& search)
             tryFile(*resolution.node, reach, search);
     } catch (const Error& error) {
         search.unknowable = true;
-        search.note = formatted(" ({})", error.what());
+        search.note = fmt::format(" ({})", error.what());
     }
 }
 
 void GraphBuilder::tryFile(Node& file, const Node* reach, Search& search) {
     const SliceBytes* slice = sources_.store.sliceFor(file, graph_.arch);
     if (slice == nullptr && !sources_.store.slices(file, true).empty()) {
-        search.note = formatted(" ({} has no {} slice)", file.name, graph_.arch);
+        search.note = fmt::format(" ({} has no {} slice)", file.name, graph_.arch);
     } else if (slice != nullptr && !slice->damage && slice->fileType == llvm::MachO::MH_OBJECT) {
-        search.note = formatted(" ({} is not a dynamic library)", file.name);
+        search.note = fmt::format(" ({} is not a dynamic library)", file.name);
     } else if (slice == nullptr || sources_.store.images(file, *slice).empty()) {
         files_.insert(&file); // The store has reported why it cannot be read.
         search.found = addUnread(file.path(), false);
         graph_.nodes[*search.found].isSystem = false;
         graph_.hasUnreadable = true;
     } else {
-        search.found = addImage(sources_.store.images(file, *slice).front(), {&file, reach, search.from});
+        search.found = addImage(sources_.store.images(file, *slice).front(), {&file, reach});
     }
 }
 
 void GraphBuilder::trySystem(const std::string& path, Search& search) {
-    if (sources_.system == nullptr)
+    const std::string normal = std::filesystem::path(path).lexically_normal();
+    if (sources_.system != nullptr) {
+        if (const ImagePtr image = sources_.system->find(normal, graph_.arch))
+            search.found = addImage(image, {});
+    } else if (!normal.starts_with("/usr/lib/swift/")) {
         search.unknowable = true;
-    else if (const ImagePtr image = sources_.system->find(std::filesystem::path(path).lexically_normal(), graph_.arch))
-        search.found = addImage(image, {.loadedBy = search.from});
+    } else if (suppliesSwiftLibrary(release(), leafName(normal))) {
+        search.found = addUnread(normal, false);
+    }
+}
+
+OSRelease GraphBuilder::release() const {
+    return sources_.os.empty() ? newestRelease(graph_.target, graph_.arch)
+                               : parseRelease(sources_.os, graph_.target.simulator);
 }
 
 /// Places that dyld would not look, but that the user pointed at or that the app to come would supply.
@@ -277,7 +314,7 @@ ImageGraph GraphBuilder::finish() {
     if (sources_.system != nullptr &&
         std::ranges::none_of(graph_.nodes, [](const ImageGraph::Node& node) { return node.isSystem && node.isRead; }))
         sources_.log.add(Problem::Kind::Warning, graph_.name,
-                         formatted("--system has none of the libraries that it links, for {}", graph_.arch));
+                         fmt::format("--system has none of the libraries that it links, for {}", graph_.arch));
     return std::move(graph_);
 }
 

@@ -13,6 +13,7 @@ struct LibrarySources {
     ImageStore& store;
     ProblemLog& log;
     SystemRoot* system = nullptr;
+    std::string os; ///< As `--os` gives it.
     std::vector<Node*> searchPaths;
     /// The dylibs among the inputs, by install name.
     std::multimap<std::string_view, const FoundFile*> byInstallName;
@@ -30,6 +31,8 @@ public:
 
     /// The files whose images are in the graph.
     [[nodiscard]] const std::set<const Node*>& files() const { return files_; }
+    /// Whether the process has a library of this install name, from any file or from the system.
+    [[nodiscard]] bool supplies(std::string_view installName) const;
     [[nodiscard]] const ImageGraph& graph() const { return graph_; }
     [[nodiscard]] std::size_t pathsTried() const { return pathsTried_; }
     /// Logs the libraries that were not found.
@@ -40,7 +43,7 @@ private:
     struct Place {
         Node* file = nullptr; ///< Null for a system image and for the imagined app.
         const Node* reach = nullptr;
-        std::optional<NodeId> loadedBy;
+        std::optional<NodeId> descendedFrom; ///< The next image whose rpaths are searched.
         bool linksResolved = false;
     };
     /// What trying paths for one library has shown so far.
@@ -55,7 +58,9 @@ private:
     NodeId addImage(const ImagePtr& image, Place place);
     NodeId addUnread(std::string_view installName, bool missing);
     void linkSystemForObjects();
-    void resolveLinks(NodeId node);
+    void resolveLinks(NodeId node, std::optional<NodeId> descendedFrom);
+    void addLazyLibraries();
+    [[nodiscard]] OSRelease release() const;
     NodeId findLibrary(const Library& library, NodeId from);
     void tryPath(const std::string& path, NodeId owner, Search& search);
     void tryUnder(Node& folder, std::string_view path, Search& search);

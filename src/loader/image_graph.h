@@ -1,6 +1,5 @@
 #pragma once
-
-#include "image/binary_image.h"
+#include <catscan/image.h>
 
 namespace catscan {
 

@@ -1,3 +1,10 @@
+// Decides which processes the inputs stand for, in three steps:
+//
+// 1. Each executable starts a process, in each architecture that was asked for.
+// 2. The libraries that were named together, and that no executable loads, are linked into one imagined app.
+// 3. Each other library that nothing loads is linked into an imagined app of its own.
+//
+// What a bundle embeds and no process has is then listed as never loaded.
 #include "loader/catalog.h"
 #include "support/budget.h"
 #include "support/format.h"
@@ -33,7 +40,7 @@ public:
         for (const Plan* plan : inInputOrder | std::views::values) {
             graphs.push_back(plan->builder->finish());
             for (const FoundFile* member : plan->members)
-                addNeverLoaded(*member, plan->arch, graphs.back());
+                addNeverLoaded(*member, *plan, graphs.back());
         }
         return graphs;
     }
@@ -145,7 +152,7 @@ private:
                 if (sources_.store.sliceFor(*member->file, arch.second) == nullptr)
                     sources_.log.add(wanted.empty() ? Problem::Kind::Unreadable : Problem::Kind::Warning,
                                      member->file->path(),
-                                     formatted("has no {} slice, so it is left out of that link", arch.second));
+                                     fmt::format("has no {} slice, so it is left out of that link", arch.second));
         }
     }
 
@@ -171,12 +178,17 @@ private:
                });
     }
 
-    void addNeverLoaded(const FoundFile& host, std::string_view arch, ImageGraph& graph) {
+    void addNeverLoaded(const FoundFile& host, const Plan& plan, ImageGraph& graph) {
         for (const FoundFile* found : embeddedIn(host.bundle)) {
-            if (catalog_.chosenSlices(*found).empty() || isExecutable(*found) || isLoaded(*found, arch))
+            if (catalog_.chosenSlices(*found).empty() || isExecutable(*found) || isLoaded(*found, plan.arch))
                 continue;
-            if (const SliceBytes* slice = sources_.store.sliceFor(*found->file, arch))
-                std::ranges::copy(sources_.store.images(*found->file, *slice), std::back_inserter(graph.neverLoaded));
+            const SliceBytes* slice = sources_.store.sliceFor(*found->file, plan.arch);
+            if (slice == nullptr)
+                continue;
+            // A mergeable library leaves a stub behind, and Swift's libraries are carried for older systems.
+            for (const ImagePtr& image : sources_.store.images(*found->file, *slice))
+                if (image->info().hasCode && !plan.builder->supplies(image->info().installName))
+                    graph.neverLoaded.push_back(image);
         }
     }
 
@@ -185,9 +197,9 @@ private:
     std::vector<Plan> plans_; ///< One whose root another process turns out to load has no builder.
     std::multimap<const Node*, std::size_t> plansWith_;
     std::set<const Image*> planned_;
-    Budget repeatedRecords_{limits::kRepeatedRecords, 0,
-                            "is not replayed: the processes are over the limit of 4 million records that they share. "
-                            "Give fewer at once"};
+    Budget repeatedRecords_{limits::kRepeatedRecords, "is not replayed: what the processes share " +
+                                                          limits::over(limits::kRepeatedRecords, "records") +
+                                                          ". Give fewer at once"};
     std::map<const Node*, std::vector<const FoundFile*>> embedded_; ///< By outermost bundle.
 };
 

@@ -2,9 +2,7 @@
 
 namespace catscan {
 
-AddressSpace::AddressSpace(const LoadCommands& commands)
-    : longStrings_(commands.file.size() * limits::kLongStringFactor, 0,
-                   "long strings are shared by so many entries that they pass the limit of 128 times the file's size") {
+AddressSpace::AddressSpace(const LoadCommands& commands, const Budget& budget) : budget_(budget) {
     const auto add = [&](std::uint64_t address, std::uint64_t offset, std::uint64_t size) {
         const Bytes bytes = commands.file.slice(offset, size, {"segment", "fileoff"});
         // Maps keyed by address reserve the two highest keys.
@@ -46,10 +44,10 @@ void AddressSpace::failAt(std::uint64_t address, Field field) const {
 }
 
 std::string_view AddressSpace::longString(std::uint64_t address, Field field) const {
-    longStrings_.requireSomeLeft();
+    budget_.requireSomeLeft();
     const std::string_view rest = from(address, field).view();
     const std::size_t length = rest.find('\0');
-    longStrings_.charge(std::min(length, rest.size()));
+    budget_.charge(std::min(length, rest.size()));
     if (length == std::string_view::npos)
         fail(field, address, "the string has no end");
     return rest.substr(0, length);

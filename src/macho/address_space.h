@@ -11,7 +11,7 @@ namespace catscan {
 /// Reads a slice by unslid address.
 class AddressSpace {
 public:
-    explicit AddressSpace(const LoadCommands& commands);
+    AddressSpace(const LoadCommands& commands, const Budget& budget);
 
     /// Whether the file stores this byte, which it does not for zero-filled data.
     [[nodiscard]] bool isStored(std::uint64_t address) const { return regionOf(address) != nullptr; }
@@ -76,7 +76,7 @@ private:
     [[nodiscard]] std::string_view longString(std::uint64_t address, Field field) const;
 
     std::vector<Region> regions_;
-    Budget longStrings_;
+    const Budget& budget_;
 };
 
 } // namespace catscan

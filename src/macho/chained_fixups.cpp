@@ -17,7 +17,7 @@ std::vector<Import> readImports(Bytes data, const dyld_chained_fixups_header& he
              "compressed import names are not supported");
     if (header.imports_format < DYLD_CHAINED_IMPORT || header.imports_format > DYLD_CHAINED_IMPORT_ADDEND64)
         fail({"dyld_chained_fixups_header", "imports_format"}, data.base(),
-             formatted("format {} is unknown", header.imports_format));
+             fmt::format("format {} is unknown", header.imports_format));
     const std::uint64_t entrySize = std::uint64_t{2} << header.imports_format;
     const Bytes table = data.slice(header.imports_offset, entrySize * header.imports_count, kImport);
     const Bytes names = data.from(header.symbols_offset, {"dyld_chained_fixups_header", "symbols_offset"});
@@ -42,8 +42,10 @@ std::vector<Import> readImports(Bytes data, const dyld_chained_fixups_header& he
                 import.addend = table.read<std::int32_t>(index * entrySize + 4, kImport);
         }
         import.symbol = names.string(nameOffset, {"dyld_chained_import", "name_offset"});
-        if ((nameBytes += import.symbol.size()) > data.size() * limits::kLongStringFactor)
-            fail(kImport, table.base(), "shared names pass the limit of 128 times the table's size");
+        if ((nameBytes += import.symbol.size()) > data.size() * limits::kWorkPerByte)
+            fail(kImport, table.base(),
+                 "reading the names that its entries share " +
+                     limits::over(limits::kWorkPerByte, "steps for each byte of the table"));
     }
     return imports;
 }

@@ -11,10 +11,6 @@ constexpr std::uint64_t kUsualSearchBytes = 8192;
 
 } // namespace
 
-Exports::Exports(const LoadCommands& commands)
-    : commands_(commands), searchedBytes_(commands.file.size() * limits::kLongStringFactor, kUsualSearchBytes,
-                                          "searching its export trie is over the limit of 128 times the file's size") {}
-
 std::optional<Export> Exports::readNode(Cursor& node) const {
     const std::uint64_t size = node.uleb();
     Cursor terminal = node;
@@ -39,7 +35,7 @@ std::optional<Export> Exports::find(std::string_view symbol) const {
     }
     if (commands_.exportTrie->empty())
         return std::nullopt;
-    searchedBytes_.requireSomeLeft();
+    budget_.requireSomeLeft();
     std::optional<Export> found;
     std::uint64_t bytesRead = 0;
     for (std::optional<std::uint64_t> next = 0; next;) {
@@ -51,19 +47,19 @@ std::optional<Export> Exports::find(std::string_view symbol) const {
         for (unsigned children = symbol.empty() ? 0 : node.byte(); children > 0 && !next; --children) {
             const std::string_view edge = node.string();
             const std::uint64_t child = node.uleb();
-            if (edge.empty() || edge.size() > 16 * std::size_t{limits::kNameBytes})
-                node.fail("has an edge that is empty or over the limit of 64 KiB");
+            if (edge.empty() || edge.size() > limits::kTrieEdgeBytes)
+                node.fail("has an edge that is empty or " + limits::overSize(limits::kTrieEdgeBytes));
             if (symbol.starts_with(edge)) {
                 symbol.remove_prefix(edge.size());
                 next = child;
             }
         }
         if ((bytesRead += node.offset() - start) > commands_.exportTrie->size()) {
-            searchedBytes_.charge(bytesRead);
+            budget_.charge(bytesRead, kUsualSearchBytes);
             node.fail("has a node that is reached twice");
         }
     }
-    searchedBytes_.charge(bytesRead);
+    budget_.charge(bytesRead, kUsualSearchBytes);
     return found;
 }
 

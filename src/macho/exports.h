@@ -19,7 +19,7 @@ struct Export {
 /// LLVM's iterator errs on an empty trie, hangs on a bad one, and cannot look up one name.
 class Exports {
 public:
-    explicit Exports(const LoadCommands& commands);
+    Exports(const LoadCommands& commands, const Budget& budget) : commands_(commands), budget_(budget) {}
 
     [[nodiscard]] std::optional<Export> find(std::string_view symbol) const;
     void forEach(const std::function<void(std::string_view symbol, const Export&)>& visit) const;
@@ -29,7 +29,7 @@ private:
     std::optional<Export> readNode(Cursor& node) const;
 
     const LoadCommands& commands_;
-    Budget searchedBytes_;
+    const Budget& budget_;
     Lazy<ViewMap<std::uint64_t>> externalSymbols_;
 };
 

@@ -12,6 +12,8 @@ namespace {
 using namespace llvm::MachO;
 
 constexpr Field kCommand{"load_command"};
+/// Newer than LLVM 19. Its data starts with the offset of the library's path.
+constexpr std::uint32_t kLazyLoadDylibInfo = 0x3A;
 
 std::string_view fixedName(Bytes bytes, std::uint64_t offset) {
     const std::string_view name = bytes.slice(offset, 16, kCommand).view();
@@ -21,7 +23,7 @@ std::string_view fixedName(Bytes bytes, std::uint64_t offset) {
 std::string_view pathAt(Bytes command, std::uint32_t offset) {
     const std::string_view path = command.string(offset, {"load_command", "name"});
     if (path.size() > limits::kNameBytes)
-        fail({"load_command", "name"}, command.base(), "is over the limit of 4,096 bytes for a name");
+        fail({"load_command", "name"}, command.base(), limits::overSize(limits::kNameBytes) + " for a name");
     return path;
 }
 
@@ -53,10 +55,11 @@ Library readLibrary(Bytes command) {
     constexpr std::uint32_t kDylibUseMarker = 0x1A741800;
     if (dylib.dylib.name == sizeof(dylib_command) + 4 && dylib.dylib.timestamp == kDylibUseMarker) {
         const auto flags = command.read<std::uint32_t>(sizeof(dylib_command), {"dylib_use_command", "flags"});
-        library.weak |= (flags & 1) != 0;
-        library.reexport |= (flags & 2) != 0;
-        library.upward |= (flags & 4) != 0;
-        library.delayInit = (flags & 8) != 0;
+        enum DylibUse : std::uint8_t { WeakLink = 1, Reexport = 2, Upward = 4, DelayedInit = 8 };
+        library.weak |= (flags & WeakLink) != 0;
+        library.reexport |= (flags & Reexport) != 0;
+        library.upward |= (flags & Upward) != 0;
+        library.delayInit = (flags & DelayedInit) != 0;
     }
     return library;
 }
@@ -104,6 +107,10 @@ void readCommand(Bytes command, LoadCommands& image) {
     case LC_LOAD_WEAK_DYLIB:
     case LC_REEXPORT_DYLIB:
     case LC_LOAD_UPWARD_DYLIB: image.info.libraries.push_back(readLibrary(command)); break;
+    case kLazyLoadDylibInfo:
+        image.info.lazyLibraries.push_back(
+            pathAt(linkeditData(), linkeditData().read<std::uint32_t>(0, {"lazy_load_dylib_info"})));
+        break;
     case LC_RPATH: image.info.rpaths.push_back(pathAt(command, command.read<rpath_command>(0, kCommand).path)); break;
     case LC_LINKER_OPTION:
         if (Cursor words(command, kCommand, sizeof(linker_option_command));
@@ -177,7 +184,7 @@ LoadCommands::LoadCommands(Bytes slice) : file(slice) {
     const auto header = file.read<mach_header>(0, {"mach_header"});
     const bool is64 = header.magic == MH_MAGIC_64;
     if (header.sizeofcmds > limits::kLoadCommandBytes)
-        fail({"mach_header", "sizeofcmds"}, 0, "is over the limit of 1 MiB of load commands");
+        fail({"mach_header", "sizeofcmds"}, 0, limits::overSize(limits::kLoadCommandBytes) + " of load commands");
     auto object = llvm::object::MachOObjectFile::create(llvm::MemoryBufferRef(file.view(), ""), true, is64);
     if (!object)
         throw Error(llvm::toString(object.takeError()));
@@ -192,6 +199,10 @@ LoadCommands::LoadCommands(Bytes slice) : file(slice) {
         readCommand(
             file.slice(static_cast<std::uint64_t>(command.Ptr - file.view().data()), command.C.cmdsize, kCommand),
             *this);
+    info.hasCode = std::ranges::any_of(sections, [](const Section& section) {
+        return section.size != 0 && section.name != "__objc_imageinfo" && section.name != "__unwind_info" &&
+               section.name != "__const";
+    });
 }
 
 std::uint64_t LoadCommands::imageBase() const {
@@ -205,8 +216,7 @@ std::uint64_t LoadCommands::imageBase() const {
 std::vector<const Section*> LoadCommands::dataSections(std::string_view name) const {
     std::vector<const Section*> found;
     for (const Section& section : sections)
-        if (section.name == name &&
-            (section.segment == "__DATA" || section.segment == "__DATA_CONST" || section.segment == "__DATA_DIRTY"))
+        if (section.name == name && section.segment.starts_with("__DATA"))
             found.push_back(&section);
     return found;
 }

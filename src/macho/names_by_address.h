@@ -40,6 +40,13 @@ public:
         return next == entries_.data() + entries_.size() ? std::nullopt : std::optional(base_ + next->offset);
     }
 
+    /// The last entry at or before an address, or null.
+    [[nodiscard]] const Entry* lastUpTo(std::uint64_t address) const {
+        const auto next = std::ranges::upper_bound(entries_, address - base_, {}, &Entry::offset);
+        return address < base_ || next == entries_.begin() ? nullptr : &next[-1];
+    }
+    [[nodiscard]] std::uint64_t addressOf(const Entry& entry) const { return base_ + entry.offset; }
+
     /// The text from the start of the name on, for comparing it without measuring it.
     [[nodiscard]] std::string_view textAt(const Entry& entry) const {
         return text_.substr(std::min<std::size_t>(entry.name, text_.size()), limits::kNameBytes);

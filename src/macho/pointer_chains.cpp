@@ -30,11 +30,11 @@ PointerChains::PointerChains(const LoadCommands& commands, unsigned format, std:
         break;
     default:
         throw Error(
-            formatted("chained pointer format {} is {}, which catscan does not read", format,
-                      format != 0 && format <= 14 ? "for shared caches, kernels or firmware" : "an unknown format"));
+            fmt::format("chained pointer format {} is {}, which catscan does not read", format,
+                        format != 0 && format <= 14 ? "for shared caches, kernels or firmware" : "an unknown format"));
     }
     if ((layout_ == Layout::Generic32) != (commands.pointerSize == 4))
-        throw Error(formatted("chained pointer format {} does not fit the image's pointer size", format));
+        throw Error(fmt::format("chained pointer format {} does not fit the image's pointer size", format));
 }
 
 void PointerChains::walk(const Bytes& segment, std::uint64_t offset) {
@@ -52,7 +52,7 @@ void PointerChains::walk(const Bytes& segment, std::uint64_t offset) {
 
 Pointer PointerChains::bind(std::uint64_t import, std::int64_t addend, std::uint64_t where, Field field) const {
     if (import >= imports.size())
-        fail(field, where, formatted("binds to import {}, but there are only {}", import, imports.size()));
+        fail(field, where, fmt::format("binds to import {}, but there are only {}", import, imports.size()));
     return {static_cast<std::uint64_t>(imports[import].addend) + static_cast<std::uint64_t>(addend),
             static_cast<std::uint32_t>(import), Pointer::Kind::Import};
 }

@@ -16,8 +16,8 @@ std::unique_ptr<PointerReader> readPointers(const LoadCommands& commands, const 
 } // namespace
 
 Slice::Slice(const LoadCommands& loadCommands)
-    : commands(loadCommands), space(commands), symbols(commands), exports(commands),
-      pointers(readPointers(commands, space)) {}
+    : commands(loadCommands), budget(Budget::forImage(commands.file.size())), space(commands, budget),
+      symbols(commands), exports(commands, budget), pointers(readPointers(commands, space)) {}
 
 std::optional<std::uint64_t> Slice::ownDefinition(Pointer pointer) const {
     const Import& import = importOf(pointer);
@@ -31,7 +31,7 @@ std::vector<std::uint64_t> Slice::initializers() const {
         addresses.push_back(codeAddress(*commands.initRoutine));
     const auto makeRoom = [&](std::uint64_t count) {
         if (count > limits::kInitializers - addresses.size())
-            throw Error("is over the limit of 100,000 initializers");
+            throw Error(limits::over(limits::kInitializers, "initializers"));
     };
     for (const Section& section : commands.sections) {
         if (section.type() == llvm::MachO::S_MOD_INIT_FUNC_POINTERS) {

@@ -31,6 +31,7 @@ public:
     [[nodiscard]] std::vector<std::uint64_t> initializers() const;
 
     const LoadCommands& commands;
+    const Budget budget;
     const AddressSpace space;
     const SymbolTable symbols;
     const Exports exports;

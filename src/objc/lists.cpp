@@ -14,27 +14,26 @@ constexpr unsigned kUsualAdoptedEntries = 256;
 void requireEntrySize(std::uint64_t size, std::uint64_t needed, const char* structure, ListRef list) {
     if (size < needed)
         fail({structure, "entsize"}, list.address,
-             formatted("is {}, too small for an entry of {} bytes", size, needed));
+             fmt::format("is {}, too small for an entry of {} bytes", size, needed));
 }
 
 } // namespace
 
 ListReader::ListReader(const Slice& slice, ProblemLog& log)
-    : slice_(slice), log_(log), pointerSize_(slice.commands.pointerSize),
-      adoptedEntries_(slice.commands.file.size(), kUsualAdoptedEntries,
-                      "its protocols, counted each time they are adopted, have more entries than the file has bytes") {}
+    : slice_(slice), log_(log), pointerSize_(slice.commands.pointerSize) {}
 
 ListReader::Layout ListReader::entryLayout(ListRef list, const char* structure, std::uint32_t sizeMask) const {
-    const Record header(slice_, list.address, 8, structure);
-    const std::uint32_t flags = header.integer(0, "entsizeAndFlags");
-    return {list.address + 8, header.integer(4, "count"), flags & sizeMask, flags};
+    const std::uint64_t headerSize = entsize_list_t::kEnd.offset(pointerSize_);
+    const Record header(slice_, list.address, headerSize, structure);
+    const std::uint32_t flags = header.integer(entsize_list_t::kEntsizeAndFlags);
+    return {list.address + headerSize, header.integer(entsize_list_t::kCount), flags & sizeMask, flags};
 }
 
 ListReader::Layout ListReader::protocolLayout(ListRef list) const {
     const Record header(slice_, list.address, pointerSize_, "protocol_list_t");
-    if (pointerSize_ == 8 && header.integer(4, "count") != 0)
+    if (pointerSize_ == 8 && header.integer({.name = "count", .bytes = 4}) != 0)
         fail({"protocol_list_t", "count"}, list.address, "is larger than any file");
-    return {list.address + pointerSize_, header.integer(0, "count"), pointerSize_};
+    return {list.address + pointerSize_, header.integer({"count"}), pointerSize_};
 }
 
 template <typename T, typename ReadLayout, typename ReadEntry>
@@ -53,12 +52,14 @@ void ListReader::readList(ListRef list, const char* structure, List<T>& into, co
         const Record entries(slice_, layout.first, layout.count * layout.entrySize, structure);
         into.entries.reserve(layout.count);
         unsigned failures = 0;
-        for (std::uint64_t index = 0; index < layout.count && failures < kFailuresPerList; ++index)
-            if (!log_.attempt([&] { into.entries.push_back(readEntry(entries, index * layout.entrySize, layout)); })) {
+        for (std::uint64_t index = 0; index < layout.count && failures < kFailuresPerList; ++index) {
+            const Record entry = entries.part(index * layout.entrySize, layout.entrySize);
+            if (!log_.attempt([&] { into.entries.push_back(readEntry(entry, layout)); })) {
                 into.entries.push_back(placeholder);
                 into.complete = false;
                 ++failures;
             }
+        }
     });
     into.complete &= found;
 }
@@ -69,37 +70,38 @@ ListReader::Layout ListReader::methodLayout(ListRef list) const {
     if (relative && (layout.flags & kCacheOnlyMethodFlags) != 0)
         fail({"method_list_t", "entsizeAndFlags"}, list.address, "has offsets into a dyld shared cache");
     if (layout.count != 0)
-        requireEntrySize(layout.entrySize, relative ? 12 : 3 * pointerSize_, "method_list_t", list);
+        requireEntrySize(layout.entrySize, (relative ? relative_method_t::kEnd : method_t::kEnd).offset(pointerSize_),
+                         "method_list_t", list);
     return layout;
 }
 
-inline std::string_view ListReader::selectorAt(const Record& entries, std::uint64_t at, const Layout& layout) const {
+inline std::string_view ListReader::selectorAt(const Record& entry, const Layout& layout) const {
     if ((layout.flags & kRelativeMethods) == 0)
-        return entries.string(at, "name");
-    const auto selectorReference = entries.relative(at, "name").value_or(ListRef::kNull);
-    return Record(slice_, selectorReference, pointerSize_, "method_t").string(0, "name");
+        return entry.string(method_t::kName);
+    const auto selectorReference = entry.relative(relative_method_t::kName).value_or(ListRef::kNull);
+    return Record(slice_, selectorReference, pointerSize_, "method_t").string(method_t::kName);
 }
 
 List<std::string_view> ListReader::selectors(ListRef list) const {
     List<std::string_view> selectors;
     readList(
         list, "method_list_t", selectors, kUnreadable, [&] { return methodLayout(list); },
-        [&](const Record& entries, std::uint64_t at, const Layout& layout) { return selectorAt(entries, at, layout); });
+        [&](const Record& entry, const Layout& layout) { return selectorAt(entry, layout); });
     selectors.complete &= std::ranges::count(selectors.entries, kUnreadable) == 0;
     return selectors;
 }
 
 MethodList ListReader::methods(ListRef list) const {
     MethodList methods;
-    const auto readEntry = [&](const Record& entries, std::uint64_t at, const Layout& layout) {
-        const std::string_view selector = selectorAt(entries, at, layout);
+    const auto readEntry = [&](const Record& entry, const Layout& layout) {
+        const std::string_view selector = selectorAt(entry, layout);
         methods.complete &= selector != kUnreadable;
         if ((layout.flags & kRelativeMethods) == 0)
-            return Method{selector, entries.optionalString(at + pointerSize_, "types"),
-                          slice_.codeAddress(entries.addressOrZero(at + 2 * pointerSize_, "imp"))};
-        const auto types = entries.relative(at + 4, "types");
+            return Method{selector, entry.optionalString(method_t::kTypes),
+                          slice_.codeAddress(entry.addressOrZero(method_t::kImp))};
+        const auto types = entry.relative(relative_method_t::kTypes);
         return Method{selector, types ? slice_.space.string(*types, {"method_t", "types"}) : std::string_view(),
-                      slice_.codeAddress(entries.relative(at + 8, "imp").value_or(0))};
+                      slice_.codeAddress(entry.relative(relative_method_t::kImp).value_or(0))};
     };
     readList(
         list, "method_list_t", methods, Method{kUnreadable, kUnreadable}, [&] { return methodLayout(list); },
@@ -110,14 +112,14 @@ MethodList ListReader::methods(ListRef list) const {
 List<Property> ListReader::properties(ListRef list) const {
     const auto readLayout = [&] {
         const Layout layout = entryLayout(list, "property_list_t");
-        requireEntrySize(layout.entrySize, 2 * pointerSize_, "property_list_t", list);
+        requireEntrySize(layout.entrySize, property_t::kEnd.offset(pointerSize_), "property_list_t", list);
         return layout;
     };
     List<Property> properties;
     readList(list, "property_list_t", properties, Property{kUnreadable, kUnreadable}, readLayout,
-             [&](const Record& entries, std::uint64_t at, const Layout&) {
-                 const Property property{entries.string(at, "name"),
-                                         entries.optionalString(at + pointerSize_, "attributes")};
+             [&](const Record& entry, const Layout&) {
+                 const Property property{entry.string(property_t::kName),
+                                         entry.optionalString(property_t::kAttributes)};
                  properties.complete &= property.name != kUnreadable;
                  return property;
              });
@@ -127,19 +129,18 @@ List<Property> ListReader::properties(ListRef list) const {
 List<Ivar> ListReader::ivars(ListRef list) const {
     const auto readLayout = [&] {
         const Layout layout = entryLayout(list, "ivar_list_t");
-        requireEntrySize(layout.entrySize, 3 * pointerSize_ + 8, "ivar_list_t", list);
+        requireEntrySize(layout.entrySize, ivar_t::kEnd.offset(pointerSize_), "ivar_list_t", list);
         return layout;
     };
-    const auto readEntry = [&](const Record& entries, std::uint64_t at, const Layout&) {
-        Ivar ivar{entries.optionalString(at + pointerSize_, "name"),
-                  entries.optionalString(at + 2 * pointerSize_, "type")};
-        if (const std::uint64_t offset = entries.addressOrZero(at, "offset");
-            (offset != 0 || entries.pointer(at, "offset").kind == Pointer::Kind::Address) &&
+    const auto readEntry = [&](const Record& entry, const Layout&) {
+        Ivar ivar{entry.optionalString(ivar_t::kName), entry.optionalString(ivar_t::kType)};
+        if (const std::uint64_t offset = entry.addressOrZero(ivar_t::kOffset);
+            (offset != 0 || entry.pointer(ivar_t::kOffset).kind == Pointer::Kind::Address) &&
             slice_.space.isStored(offset) && !slice_.space.isEncrypted(offset))
-            ivar.offset = Record(slice_, offset, 4, "ivar_t").integer(0, "offset");
-        const std::uint32_t alignmentLog2 = entries.integer(at + 3 * pointerSize_, "alignment");
+            ivar.offset = Record(slice_, offset, 4, "ivar_t").integer({"offset"});
+        const std::uint32_t alignmentLog2 = entry.integer(ivar_t::kAlignment);
         ivar.alignment = alignmentLog2 < 32 ? 1U << alignmentLog2 : slice_.commands.pointerSize;
-        ivar.size = entries.integer(at + 3 * pointerSize_ + 4, "size");
+        ivar.size = entry.integer(ivar_t::kSize);
         return ivar;
     };
     List<Ivar> ivars;
@@ -151,22 +152,40 @@ List<Pointer> ListReader::protocolPointers(ListRef list) const {
     List<Pointer> pointers;
     readList(
         list, "protocol_list_t", pointers, Pointer(), [&] { return protocolLayout(list); },
-        [&](const Record& entries, std::uint64_t at, const Layout&) { return entries.pointer(at, "list"); });
+        [&](const Record& entry, const Layout&) { return entry.pointer({"list"}); });
     return pointers;
 }
 
 List<std::string_view> ListReader::protocols(ListRef list) const {
-    const auto readEntry = [&](const Record& entries, std::uint64_t at, const Layout&) {
-        const Pointer protocol = entries.pointer(at, "list");
+    const auto readEntry = [&](const Record& entry, const Layout&) {
+        const Pointer protocol = entry.pointer({"list"});
         if (protocol.kind == Pointer::Kind::Import && !slice_.localTarget(protocol))
             if (const std::string_view symbol = slice_.importOf(protocol).symbol;
                 symbol.find("$_") != std::string_view::npos)
                 return symbol.substr(symbol.find("$_") + 2, limits::kNameBytes);
-        return Record(slice_, entries.address(at, "list"), 2 * pointerSize_, "protocol_t").string(pointerSize_, "name");
+        return Record(slice_, entry.address({"list"}), protocol_t::kProtocols.offset(pointerSize_), "protocol_t")
+            .string(protocol_t::kName);
     };
     List<std::string_view> names;
     readList(list, "protocol_list_t", names, kUnreadable, [&] { return protocolLayout(list); }, readEntry);
     return names;
+}
+
+Protocol ListReader::protocolAt(std::uint64_t address) const {
+    const Record record(slice_, address, protocol_t::kEnd);
+    const auto laterList = [&](FieldLayout field) {
+        const std::uint64_t end = field.offset(pointerSize_) + pointerSize_;
+        return record.integer(protocol_t::kSize) >= end ? Record(slice_, address, end, "protocol_t").list(field)
+                                                        : ListRef();
+    };
+    return {.name = record.string(protocol_t::kName),
+            .address = address,
+            .methods = {{record.list(protocol_t::kInstanceMethods), record.list(protocol_t::kClassMethods)}},
+            .optionalMethods = {{record.list(protocol_t::kOptionalInstanceMethods),
+                                 record.list(protocol_t::kOptionalClassMethods)}},
+            .properties = {{record.list(protocol_t::kInstanceProperties), laterList(protocol_t::kClassProperties)}},
+            .protocols = record.list(protocol_t::kProtocols),
+            .extendedTypes = laterList(protocol_t::kExtendedMethodTypes)};
 }
 
 List<std::string_view> ListReader::protocolProperties(ListRef list) const {
@@ -180,20 +199,18 @@ List<std::string_view> ListReader::protocolProperties(ListRef list) const {
             names.entries.push_back(property.name);
     };
     const auto addProtocol = [&](std::uint64_t address) {
-        const std::uint64_t sizeAt = 8 * pointerSize_;
-        const Record protocol(slice_, address, sizeAt + 8, "protocol_t");
         if (!visited.insert(address).second)
             return;
-        pending.push_back(protocol.list(2 * pointerSize_, "protocols"));
-        addProperties(protocol.list(7 * pointerSize_, "instanceProperties"));
-        if (const std::uint64_t at = sizeAt + 8 + 2 * pointerSize_; protocol.integer(sizeAt, "size") > at)
-            addProperties(Record(slice_, address, at + pointerSize_, "protocol_t").list(at, "_classProperties"));
+        const Protocol protocol = protocolAt(address);
+        pending.push_back(protocol.protocols);
+        for (const Side side : kSides)
+            addProperties(protocol.properties[side]);
     };
     // A count that no file could hold without sharing is past the budget too, and ends the walk.
     std::uint64_t protocolCount = 0;
     const auto cost = [&] { return protocolCount + names.entries.size(); };
     const auto goesOn = [&] { return names.complete && cost() <= slice_.commands.file.size() + kUsualAdoptedEntries; };
-    names.complete = log_.attempt([&] { adoptedEntries_.requireSomeLeft(); });
+    names.complete = log_.attempt([&] { slice_.budget.requireSomeLeft(); });
     while (!pending.empty() && goesOn()) {
         const List<Pointer> protocols = protocolPointers(pending.back());
         pending.pop_back();
@@ -204,7 +221,7 @@ List<std::string_view> ListReader::protocolProperties(ListRef list) const {
                 goesOn() && !(address && log_.attempt([&] { addProtocol(*address); })))
                 names.complete = false;
     }
-    names.complete &= log_.attempt([&] { adoptedEntries_.charge(cost()); });
+    names.complete &= log_.attempt([&] { slice_.budget.chargeEntries(cost(), kUsualAdoptedEntries); });
     return names;
 }
 

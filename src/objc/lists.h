@@ -16,6 +16,8 @@ public:
     [[nodiscard]] List<Property> properties(ListRef list) const;
     [[nodiscard]] List<Ivar> ivars(ListRef list) const;
     [[nodiscard]] List<std::string_view> protocols(ListRef list) const;
+    /// Throws if it is damaged.
+    [[nodiscard]] Protocol protocolAt(std::uint64_t address) const;
     [[nodiscard]] List<std::string_view> protocolProperties(ListRef list) const;
 
     /// The bytes that an implementation's lists take up, not counting any that are damaged.
@@ -31,7 +33,7 @@ private:
 
     [[nodiscard]] Layout entryLayout(ListRef list, const char* structure, std::uint32_t sizeMask = ~0U) const;
     [[nodiscard]] Layout methodLayout(ListRef list) const;
-    [[nodiscard]] std::string_view selectorAt(const Record& entries, std::uint64_t at, const Layout& layout) const;
+    [[nodiscard]] std::string_view selectorAt(const Record& entry, const Layout& layout) const;
     [[nodiscard]] Layout protocolLayout(ListRef list) const;
     template <typename T, typename ReadLayout, typename ReadEntry>
     void readList(ListRef list, const char* structure, List<T>& into, const T& placeholder, ReadLayout readLayout,
@@ -41,7 +43,6 @@ private:
     const Slice& slice_;
     ProblemLog& log_;
     std::uint64_t pointerSize_;
-    Budget adoptedEntries_;
 };
 
 } // namespace catscan

@@ -1,3 +1,4 @@
+#include "objc/type_encoding.h"
 #include "support/format.h"
 
 #include <catscan/property.h>
@@ -12,15 +13,9 @@ PropertyAttributes::PropertyAttributes(const Property& property) : getter(proper
     llvm::StringRef rest = property.attributes;
     // The type comes first, and has commas of its own inside quotes and C++ template names.
     if (rest.consume_front("T")) {
-        std::size_t end = 0;
-        int depth = 0;
-        for (bool quoted = false; end < rest.size() && (rest[end] != ',' || quoted || depth > 0); ++end) {
-            quoted ^= rest[end] == '"';
-            depth += static_cast<int>(rest[end] == '{' || rest[end] == '(') -
-                     static_cast<int>(rest[end] == '}' || rest[end] == ')');
-        }
-        type = rest.take_front(end);
-        rest = rest.drop_front(end);
+        std::string_view after = rest;
+        type = rest.take_front(takeType(after) ? rest.size() - after.size() : rest.find(','));
+        rest = rest.drop_front(type.size());
     }
     bool readonly = false;
     for (const llvm::StringRef attribute : llvm::split(rest, ',')) {

@@ -22,13 +22,13 @@ constexpr std::uint32_t kIsSwiftPreStableABI = 1;
 /// A table of garbage is abandoned after this many entries, instead of throwing for each.
 constexpr unsigned kFailuresPerTable = 64;
 constexpr unsigned kFailuresPerImage = 4096;
-constexpr const char* kSharedLists =
-    "its classes and categories share lists, which add up to more entries than the file has bytes to hold";
+/// A class stub starts with a small number where a class has its isa.
+constexpr std::uint32_t kLargestStubMarker = 15;
 constexpr std::size_t kRecordsPerTask = 1024;
 
 std::string_view checkedName(std::string_view name, Field field, std::uint64_t address) {
     if (name.size() > limits::kNameBytes)
-        fail(field, address, "is over the limit of 4,096 bytes for a name");
+        fail(field, address, limits::overSize(limits::kNameBytes) + " for a name");
     return name.empty() ? "<unnamed>" : name;
 }
 
@@ -36,7 +36,7 @@ std::string_view checkedName(std::string_view name, Field field, std::uint64_t a
 
 bool isClassSymbol(std::string_view symbol) {
     return symbol.starts_with(kClassPrefix) ||
-           (isSwiftSymbol(symbol) && (symbol.ends_with("CN") || symbol.ends_with("CMs")));
+           (isSwiftSymbol(symbol) && (symbol.ends_with("CN") || symbol.ends_with("CMs") || symbol.ends_with("CMn")));
 }
 
 Tables::Tables(const Slice& slice, ProblemLog& log)
@@ -44,9 +44,8 @@ Tables::Tables(const Slice& slice, ProblemLog& log)
     readImageInfo();
     readClassLists();
     readCategories();
-    if (listBytes_ > slice.commands.file.size())
-        throw Error(kSharedLists);
-    if ((listedClassCount > 0 || !categories.empty()) && !hasImageInfo && !slice.commands.isObject())
+    slice.budget.requireSomeLeft();
+    if ((classCount > 0 || !categories.empty()) && !hasImageInfo && !slice.commands.isObject())
         log.add(Problem::Kind::Warning, {},
                 "has no __objc_imageinfo, so the runtime ignores its classes and categories");
 }
@@ -66,7 +65,8 @@ void Tables::readImageInfo() {
             throw Error(
                 "uses the legacy i386 __OBJC format, which belongs to another runtime and which catscan does not read");
     for (const Section* section : slice_.commands.dataSections("__objc_imageinfo")) {
-        const std::uint32_t flags = Record(slice_, section->address, 8, "objc_image_info").integer(4, "flags");
+        const std::uint32_t flags =
+            Record(slice_, section->address, objc_image_info::kEnd).integer(objc_image_info::kFlags);
         if ((flags & kOptimizedByDyld) != 0)
             throw Error("was cut out of a dyld shared cache, and cannot be decoded without it");
         hasImageInfo = true;
@@ -84,7 +84,8 @@ std::vector<std::uint64_t> Tables::readAddresses(const char* sectionName) const 
             unsigned failures = 0;
             for (std::uint64_t at = 0; at < section->size && failures < kFailuresPerTable; at += pointerSize_)
                 if (!log_.attempt([&] {
-                        if (const ListRef entry = list.list(at, "entry")) // The runtime passes over null entries.
+                        // The runtime passes over null entries.
+                        if (const ListRef entry = list.part(at, pointerSize_).list({"entry"}))
                             addresses.push_back(entry.address);
                     }))
                     ++failures;
@@ -95,10 +96,12 @@ std::vector<std::uint64_t> Tables::readAddresses(const char* sectionName) const 
 
 void Tables::readClassLists() {
     classAddresses_ = readAddresses("__objc_classlist");
-    listedClassCount = classAddresses_.size();
-    classIndexes_.reserve(static_cast<unsigned>(listedClassCount));
-    for (std::uint32_t index = 0; index < listedClassCount; ++index)
+    firstStub_ = classAddresses_.size();
+    classIndexes_.reserve(static_cast<unsigned>(firstStub_));
+    for (std::uint32_t index = 0; index < firstStub_; ++index)
         classIndexes_.try_emplace(classAddresses_[index], index);
+    addSwiftClasses();
+    classCount = classAddresses_.size();
     // libarclite's __ARCLite__ is only in the non-lazy list, which is enough for its +load to run.
     for (const std::uint64_t address : readAddresses("__objc_nlclslist")) {
         const auto [place, isNew] = classIndexes_.try_emplace(address, classAddresses_.size());
@@ -109,80 +112,118 @@ void Tables::readClassLists() {
     classes_ = std::vector<LazyPointer<Class>>(classAddresses_.size());
 }
 
-std::string_view Tables::readClassName(std::uint64_t address) const {
-    const std::string_view name =
-        readOnlyData(Record(slice_, address, 5 * pointerSize_, "class_t")).optionalString(8 + 2 * pointerSize_, "name");
-    return checkedName(name == kUnreadable ? nameFromSymbolAt(address) : name, {"class_ro_t", "name"}, address);
+/// A stub class is found by its descriptor too, since that is how its subclasses name it.
+void Tables::addSwiftClasses() {
+    for (const SwiftClass& cls : readSwiftClasses(slice_, log_)) {
+        if (!slice_.space.isStored(cls.metadata != 0 ? cls.metadata : cls.readOnlyData))
+            continue;
+        const std::uint64_t address = cls.metadata != 0                                  ? cls.metadata
+                                      : slice_.space.isStored(cls.stub) && cls.stub != 0 ? cls.stub
+                                                                                         : cls.descriptor;
+        const auto [place, isNew] = classIndexes_.try_emplace(address, classAddresses_.size());
+        const std::uint32_t index = place->second;
+        classIndexes_.try_emplace(cls.descriptor, index);
+        if (isNew) {
+            classAddresses_.push_back(address);
+            stubs_.push_back(cls);
+        }
+    }
+}
+
+const SwiftClass* Tables::patternOf(std::size_t index) const {
+    const bool isStub = index >= firstStub_ && index < classCount;
+    return isStub && stubs_[index - firstStub_].metadata == 0 ? &stubs_[index - firstStub_] : nullptr;
+}
+
+std::string_view Tables::nameIn(const Record& ro, std::uint64_t cls) const {
+    const std::string_view name = ro.optionalString(class_ro_t::kName);
+    return checkedName(name == kUnreadable ? nameFromSymbolAt(cls) : name, {"class_ro_t", "name"}, cls);
+}
+
+std::string_view Tables::readClassName(std::size_t index) const {
+    return nameIn(readOnlyDataOf(index), classAddresses_[index]);
 }
 
 std::string_view Tables::className(std::size_t index) const {
     if (const Class* known = classes_.at(index).find())
         return known->className;
     std::string_view name = kUnreadable;
-    attempt([&] { name = readClassName(classAddresses_[index]); });
+    attempt([&] { name = readClassName(index); });
     return name;
 }
 
 const Class& Tables::classAt(std::size_t index) const {
-    const Class* made = nullptr;
-    std::uint64_t listBytes = 0;
-    const Class& kept = classes_.at(index).get([&](Class& cls) {
-        made = &cls;
+    return classes_.at(index).get([&](Class& cls) {
         cls.address = classAddresses_[index];
         cls.className = kUnreadable;
         cls.superclass = {.name = kUnreadable, .kind = ClassRef::Kind::Unknown};
-        cls.complete = attempt([&] { readClass(cls); });
+        cls.isStub = index >= firstStub_ && index < classCount;
+        cls.complete = attempt([&] { readClass(cls, index); });
         const ListReader lists(slice_, log_);
-        const bool sharesProtocols = cls.metaclassProtocols.address == cls.protocols.address;
-        listBytes = lists.storedSize(cls, cls.ivars) +
-                    (sharesProtocols ? 0 : lists.storedSize({.protocols = cls.metaclassProtocols}));
-        // A thread that races this one may have charged the same class already.
-        if (listBytes_ + listBytes > slice_.commands.file.size() && classes_[index].find() == nullptr) {
-            log_.add(Problem::Kind::Unreadable, {}, kSharedLists);
+        std::uint64_t listBytes = lists.storedSize(cls, cls.ivars);
+        if (cls.metaclassProtocols.address != cls.protocols.address)
+            listBytes += lists.storedSize({.protocols = cls.metaclassProtocols});
+        if (!log_.attempt([&] { chargeForLists(listBytes); }))
             cls = {{.className = cls.className, .address = cls.address, .complete = false}, cls.superclass};
-        }
     });
-    if (made == &kept)
-        charge(listBytes);
-    return kept;
 }
 
-/// class_ro_t: three or four integers, then seven pointers.
-Record Tables::readOnlyData(const Record& cls) const {
-    return {slice_, cls.address(4 * pointerSize_, "data") & ~(pointerSize_ - 1), 8 + 8 * pointerSize_, "class_ro_t"};
+Record Tables::readOnlyData(std::uint64_t cls) const {
+    const std::uint64_t flagBits = pointerSize_ - 1;
+    return {slice_, Record(slice_, cls, class_t::kEnd).address(class_t::kData) & ~flagBits, class_ro_t::kEnd};
 }
 
-void Tables::readClass(Class& cls) const {
-    const auto roField = [&](unsigned pointerIndex) { return 8 + (1 + pointerIndex) * pointerSize_; };
-    const Record record(slice_, cls.address, 5 * pointerSize_, "class_t");
-    const Record ro = readOnlyData(record);
-    cls.className = readClassName(cls.address);
-    cls.flags = ro.integer(0, "flags");
-    cls.instanceStart = ro.integer(4, "instanceStart");
-    cls.instanceSize = ro.integer(8, "instanceSize");
+Record Tables::readOnlyDataOf(std::size_t index) const {
+    if (const SwiftClass* pattern = patternOf(index))
+        return {slice_, pattern->readOnlyData, class_ro_t::kEnd};
+    return readOnlyData(classAddresses_[index]);
+}
 
-    const std::uint64_t data = record.address(4 * pointerSize_, "data");
+/// What class_t itself says.
+void Tables::readClassHeader(Class& cls) const {
+    const Record record(slice_, cls.address, class_t::kEnd);
+    const std::uint64_t data = record.address(class_t::kData);
     cls.isSwift = (data & (kFastIsSwiftLegacy | kFastIsSwiftStable)) != 0;
     // Swift 5 built for older systems sets the legacy bit, and the runtime corrects it from Swift's own flags.
-    const std::uint64_t swiftFlags = cls.address + 5 * pointerSize_;
+    const std::uint64_t swiftFlags = record.addressOf(class_t::kSwiftFlags);
     cls.isSwiftStable =
         (data & kFastIsSwiftStable) != 0 ||
         (cls.isSwift && slice_.space.isStored(swiftFlags) &&
-         (Record(slice_, swiftFlags, 4, "swift_class_t").integer(0, "flags") & kIsSwiftPreStableABI) == 0);
+         (Record(slice_, swiftFlags, 4, "swift_class_t").integer({"flags"}) & kIsSwiftPreStableABI) == 0);
+    cls.superclass = classFor(record.pointer(class_t::kSuperclass));
+}
 
-    cls.superclass = classFor(record.pointer(pointerSize_, "superclass"));
+void Tables::readClass(Class& cls, std::size_t index) const {
+    const Record ro = readOnlyDataOf(index);
+    cls.className = nameIn(ro, cls.address);
+    cls.flags = ro.integer(class_ro_t::kFlags);
+    cls.instanceStart = ro.integer(class_ro_t::kInstanceStart);
+    cls.instanceSize = ro.integer(class_ro_t::kInstanceSize);
+
+    const SwiftClass* pattern = patternOf(index);
+    if (pattern == nullptr) {
+        readClassHeader(cls);
+    } else {
+        cls.isSwift = cls.isSwiftStable = true;
+        // A descriptor that leads to none of the classes here is a generic class's.
+        const bool isGeneric =
+            pattern->superclass.kind == Pointer::Kind::Address && !listedClassRef(pattern->superclass.value);
+        cls.superclass = isGeneric ? ClassRef() : classFor(pattern->superclass);
+    }
     if (cls.superclass.kind == ClassRef::Kind::Null && cls.isSwift && (cls.flags & kRoRoot) == 0)
         cls.superclass = {.name = "<set by Swift at run time>", .kind = ClassRef::Kind::Unknown};
-    cls.methods[Side::Instance] = ro.list(roField(2), "baseMethods");
-    cls.protocols = ro.list(roField(3), "baseProtocols");
-    cls.ivars = ro.list(roField(4), "ivars");
-    cls.properties[Side::Instance] = ro.list(roField(6), "baseProperties");
 
-    cls.metaclass = record.address(0, "isa");
-    const Record metaRo = readOnlyData(Record(slice_, cls.metaclass, 5 * pointerSize_, "class_t"));
-    cls.methods[Side::Class] = metaRo.list(roField(2), "baseMethods");
-    cls.metaclassProtocols = metaRo.list(roField(3), "baseProtocols");
-    cls.properties[Side::Class] = metaRo.list(roField(6), "baseProperties");
+    cls.methods[Side::Instance] = ro.list(class_ro_t::kBaseMethods);
+    cls.protocols = ro.list(class_ro_t::kBaseProtocols);
+    cls.ivars = ro.list(class_ro_t::kIvars);
+    cls.properties[Side::Instance] = ro.list(class_ro_t::kBaseProperties);
+
+    cls.metaclass =
+        pattern != nullptr ? pattern->metaclass : Record(slice_, cls.address, class_t::kEnd).address(class_t::kIsa);
+    const Record metaRo = readOnlyData(cls.metaclass);
+    cls.methods[Side::Class] = metaRo.list(class_ro_t::kBaseMethods);
+    cls.metaclassProtocols = metaRo.list(class_ro_t::kBaseProtocols);
+    cls.properties[Side::Class] = metaRo.list(class_ro_t::kBaseProperties);
 }
 
 void Tables::readCategories() {
@@ -215,7 +256,8 @@ void Tables::readCategories() {
 }
 
 void Tables::readCategory(Category& category) const {
-    const Record record(slice_, category.address, (hasClassProperties ? 7 : 6) * pointerSize_, "category_t");
+    const Record record(slice_, category.address,
+                        hasClassProperties ? category_t::kEndWithClassProperties : category_t::kEnd);
     // Each field that is readable is kept, whichever others are not.
     std::optional<Error> failure;
     const auto field = [&](auto read) {
@@ -226,26 +268,27 @@ void Tables::readCategory(Category& category) const {
         }
     };
     field([&] {
-        category.categoryName = checkedName(record.optionalString(0, "name"), {"category_t", "name"}, category.address);
+        category.categoryName =
+            checkedName(record.optionalString(category_t::kName), {"category_t", "name"}, category.address);
     });
     field([&] {
-        category.cls = classFor(record.pointer(pointerSize_, "cls"));
+        category.cls = classFor(record.pointer(category_t::kClass));
 
         category.className = category.cls.kind == ClassRef::Kind::Null ? "<no class>" : category.cls.name;
     });
-    field([&] { category.methods[Side::Instance] = record.list(2 * pointerSize_, "instanceMethods"); });
-    field([&] { category.methods[Side::Class] = record.list(3 * pointerSize_, "classMethods"); });
-    field([&] { category.protocols = record.list(4 * pointerSize_, "protocols"); });
-    field([&] { category.properties[Side::Instance] = record.list(5 * pointerSize_, "instanceProperties"); });
+    field([&] { category.methods[Side::Instance] = record.list(category_t::kInstanceMethods); });
+    field([&] { category.methods[Side::Class] = record.list(category_t::kClassMethods); });
+    field([&] { category.protocols = record.list(category_t::kProtocols); });
+    field([&] { category.properties[Side::Instance] = record.list(category_t::kInstanceProperties); });
     if (hasClassProperties)
-        field([&] { category.properties[Side::Class] = record.list(6 * pointerSize_, "_classProperties"); });
-    charge(ListReader(slice_, log_).storedSize(category));
+        field([&] { category.properties[Side::Class] = record.list(category_t::kClassProperties); });
+    chargeForLists(ListReader(slice_, log_).storedSize(category));
     if (failure)
         throw Error(*failure);
 }
 
-void Tables::charge(std::uint64_t listBytes) const {
-    listBytes_.fetch_add(listBytes, std::memory_order_relaxed);
+void Tables::chargeForLists(std::uint64_t bytes) const {
+    slice_.budget.charge(bytes * limits::kWorkPerListByte);
 }
 
 std::optional<ClassRef> Tables::listedClassRef(std::uint64_t address) const {
@@ -279,16 +322,17 @@ ClassRef Tables::classFor(Pointer pointer) const {
     return listed ? *listed : unlistedClassAt(address);
 }
 
-/// Swift leaves out of the class list both stubs and the classes that it builds at run time.
+/// A stub or a class that no descriptor leads to, as from Swift 4.
 ClassRef Tables::unlistedClassAt(std::uint64_t address) const {
     const Record first(slice_, address, 2 * pointerSize_, "class_t");
     std::string_view name = nameFromSymbolAt(address);
     if (name == kUnreadable) {
-        const std::uint32_t marker = first.integer(0, "isa");
-        if (marker >= 1 && marker <= 15 && (pointerSize_ == 4 || first.integer(4, "isa") == 0))
+        const std::uint32_t marker = first.integer(class_t::kIsa);
+        if (marker >= 1 && marker <= kLargestStubMarker &&
+            (pointerSize_ == 4 || first.integer({.name = "isa", .bytes = 4}) == 0))
             name = "<Swift class stub>";
         else
-            name = readClassName(address);
+            name = nameIn(readOnlyData(address), address);
     }
     return {.name = checkedName(name, {"class_ro_t", "name"}, address),
             .target = address,
@@ -301,6 +345,10 @@ ClassRef Tables::classFor(std::string_view symbol, const Export& exported) const
             .symbol = exported.reexportName, .ordinal = *exported.reexportOrdinal, .kind = ClassRef::Kind::Imported};
     if (const auto listed = listedClassRef(exported.address))
         return *listed;
+    // A descriptor whose class is in __objc_classlist is exported beside that class.
+    if (llvm::StringRef name = symbol; name.consume_back("CMn"))
+        if (const auto metadata = slice_.exports.find(name.str() + "CN"); metadata && !metadata->reexportOrdinal)
+            return classFor({}, *metadata);
     return {.target = exported.address,
             .kind = isClassSymbol(symbol) ? ClassRef::Kind::Unlisted : ClassRef::Kind::Unknown};
 }
@@ -309,10 +357,7 @@ std::string_view Tables::nameOfSymbol(std::string_view symbol) const {
     if (symbol.starts_with(kClassPrefix))
         return symbol.substr(kClassPrefix.size());
     auto runtimeName = symbol.size() <= limits::kNameBytes ? runtimeNameOfSwiftSymbol(symbol) : std::nullopt;
-    if (!runtimeName)
-        return symbol;
-    const std::scoped_lock lock(swiftNamesMutex_);
-    return *swiftNames_.insert(std::move(*runtimeName)).first;
+    return runtimeName ? swiftNames_.intern(*runtimeName) : symbol;
 }
 
 std::string_view Tables::nameFromSymbolAt(std::uint64_t address) const {

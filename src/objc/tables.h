@@ -2,6 +2,8 @@
 
 #include "macho/names_by_address.h"
 #include "objc/lists.h"
+#include "objc/swift_classes.h"
+#include "support/string_pool.h"
 
 namespace catscan {
 
@@ -11,14 +13,17 @@ public:
     /// Throws for an image that cannot be read at all. Damage to single entries is logged.
     Tables(const Slice& slice, ProblemLog& log);
 
+    /// The class that a pointer leads to. Throws if it is damaged.
+    [[nodiscard]] ClassRef classFor(Pointer pointer) const;
     /// The class that an export leads to.
     [[nodiscard]] ClassRef classFor(std::string_view symbol, const Export& exported) const;
     [[nodiscard]] const Class* listedClassAt(std::uint64_t address) const;
 
-    /// Those of __objc_classlist, then any that only __objc_nlclslist has. Each is read when it is first asked for.
+    /// Those of __objc_classlist, then Swift's stubs, then any that only __objc_nlclslist has. Each is read when it is
+    /// first asked for.
     [[nodiscard]] const Class& classAt(std::size_t index) const;
     [[nodiscard]] std::string_view className(std::size_t index) const;
-    std::size_t listedClassCount = 0;
+    std::size_t classCount = 0; ///< Without those that only __objc_nlclslist has.
     std::vector<Category> categories;
     std::vector<std::uint32_t> nonLazyClasses;
     std::vector<std::uint32_t> nonLazyCategories;
@@ -31,16 +36,22 @@ private:
     template <typename Read>
     bool attempt(Read read) const;
     void readClassLists();
-    [[nodiscard]] std::string_view readClassName(std::uint64_t address) const;
+    void addSwiftClasses();
+    /// Null unless Swift makes the class_t from a pattern.
+    [[nodiscard]] const SwiftClass* patternOf(std::size_t index) const;
+    [[nodiscard]] std::string_view readClassName(std::size_t index) const;
+    [[nodiscard]] std::string_view nameIn(const Record& ro, std::uint64_t cls) const;
     [[nodiscard]] std::optional<ClassRef> listedClassRef(std::uint64_t address) const;
-    void readClass(Class& cls) const;
+    void readClass(Class& cls, std::size_t index) const;
+    void readClassHeader(Class& cls) const;
     void readCategories();
     void readCategory(Category& category) const;
 
-    void charge(std::uint64_t listBytes) const;
+    void chargeForLists(std::uint64_t bytes) const;
 
-    [[nodiscard]] Record readOnlyData(const Record& cls) const;
-    [[nodiscard]] ClassRef classFor(Pointer pointer) const;
+    [[nodiscard]] Record readOnlyData(std::uint64_t cls) const;
+    [[nodiscard]] Record readOnlyDataOf(std::size_t index) const;
+
     [[nodiscard]] ClassRef unlistedClassAt(std::uint64_t address) const;
     [[nodiscard]] std::string_view nameOfSymbol(std::string_view symbol) const;
     [[nodiscard]] std::string_view nameFromSymbolAt(std::uint64_t address) const;
@@ -50,13 +61,13 @@ private:
     const std::uint64_t pointerSize_;
     llvm::DenseMap<std::uint64_t, std::uint32_t> classIndexes_;
     std::vector<std::uint64_t> classAddresses_;
+    std::size_t firstStub_ = 0;
+    std::vector<SwiftClass> stubs_;
     std::vector<LazyPointer<Class>> classes_;
     Lazy<NamesByAddress> dataSymbols_;
     mutable std::atomic<unsigned> failures_ = 0;
-    alignas(64) mutable std::atomic<std::uint64_t> listBytes_ =
-        0; // On a cache line of its own, since threads write it.
-    alignas(64) mutable std::mutex swiftNamesMutex_;
-    mutable std::set<std::string, std::less<>> swiftNames_;
+
+    StringPool swiftNames_;
 };
 
 /// Whether a symbol can name a class or a Swift class stub.

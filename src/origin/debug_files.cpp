@@ -131,8 +131,8 @@ std::vector<Problem> DebugFiles::unused(const std::vector<const Image*>& images)
     for (const GivenMap& given : maps_)
         if (!given.used)
             log.add(Problem::Kind::Warning, given.map.path(),
-                    formatted("this link map is for {} ({}), which matches no image that was read; not used",
-                              given.map.imageName(), given.map.arch()));
+                    fmt::format("this link map is for {} ({}), which matches no image that was read; not used",
+                                given.map.imageName(), given.map.arch()));
     return log.problems();
 }
 

@@ -21,7 +21,7 @@ bool namesAnotherMethod(std::string_view function, const MethodName& method) {
 class LineTable::Dwarf {
 public:
     explicit Dwarf(const LoadCommands& commands)
-        : budget_(commands.file.size() * limits::kDwarfFactor, 0, "its debug information is shared past the limit") {
+        : budget_(commands.file.size() * limits::kDwarfFactor, "its debug information is shared past the limit") {
         // Mach-O's debug sections need no relocating, so LLVM gets their bytes and never sees the object file, whose
         // relocations it would trust.
         llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> sections;
@@ -63,7 +63,7 @@ public:
                                        llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, file))
             return;
         if (file.size() > limits::kNameBytes)
-            throw Error("a source file's name is over the limit of 4,096 bytes");
+            throw Error("a source file's name " + limits::overSize(limits::kNameBytes));
         source.file = std::move(file);
         source.line = table->Rows[row].Line;
     }

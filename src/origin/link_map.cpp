@@ -1,5 +1,7 @@
 #include "origin/link_map.h"
 
+#include "support/limits.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace catscan {
@@ -25,8 +27,8 @@ std::optional<unsigned> takeFileNumber(StringRef& line) {
 
 LinkMap::LinkMap(std::string path) : path_(std::move(path)), contents_(readTextFile(path_)) {
     const StringRef text = contents_.bytes.view();
-    if (text.size() > UINT32_MAX)
-        throw Error(path_, "is over the limit of 4 GiB for a link map");
+    if (text.size() >= limits::kFileBytes)
+        throw Error(path_, limits::overSize(limits::kFileBytes) + " for a link map");
     enum class Part : std::uint8_t { Other, Objects, Symbols } part = Part::Other;
     bool hasSymbols = false;
     std::optional<std::uint64_t> base;
@@ -53,9 +55,13 @@ LinkMap::LinkMap(std::string path) : path_(std::move(path)), contents_(readTextF
             // Rows are in address order, within 4 GiB of the first.
             base = base.value_or(address & ~std::uint64_t{UINT32_MAX});
             line = line.substr(line.find('['));
-            if (takeFileNumber(line) && !line.starts_with("literal string") && address - *base <= UINT32_MAX)
-                rows.push_back({static_cast<std::uint32_t>(address - *base),
-                                static_cast<std::uint32_t>(line.data() - text.data())});
+            const auto object = takeFileNumber(line);
+            if (!object || line.starts_with("literal string") || address - *base > UINT32_MAX)
+                continue;
+            rows.push_back(
+                {static_cast<std::uint32_t>(address - *base), static_cast<std::uint32_t>(line.data() - text.data())});
+            if (line.starts_with("-[") || line.starts_with("+["))
+                objectsWithMethodNames_.insert(*object);
         }
     }
     if (!hasSymbols)
@@ -63,11 +69,21 @@ LinkMap::LinkMap(std::string path) : path_(std::move(path)), contents_(readTextF
     symbols_ = std::make_unique<MethodSymbols>(NamesByAddress(base.value_or(0), std::move(rows), text, '\n'));
 }
 
-std::string LinkMap::objectOf(const NamesByAddress::Entry& row) const {
+unsigned LinkMap::fileNumberOf(const NamesByAddress::Entry& row) const {
     const StringRef text = contents_.bytes.view();
     StringRef column = text.substr(text.take_front(row.name).rfind('['));
-    const auto object = objects_.find(takeFileNumber(column).value_or(0));
+    return takeFileNumber(column).value_or(0);
+}
+
+std::string LinkMap::objectOf(const NamesByAddress::Entry& row) const {
+    const auto object = objects_.find(fileNumberOf(row));
     return object == objects_.end() ? "" : shortObjectName(object->second);
+}
+
+const NamesByAddress::Entry* LinkMap::namelessRowAround(std::uint64_t address) const {
+    const NamesByAddress::Entry* row = symbols_->names().lastUpTo(address);
+    return row != nullptr && fileNumberOf(*row) != 0 && !objectsWithMethodNames_.contains(fileNumberOf(*row)) ? row
+                                                                                                              : nullptr;
 }
 
 std::string shortObjectName(std::string_view path) {
@@ -75,7 +91,8 @@ std::string shortObjectName(std::string_view path) {
     if (member == std::string_view::npos)
         return std::string(leafName(path));
     std::string_view library = leafName(path.substr(0, member));
-    if (library.ends_with(']')) // ld-prime numbers the members: lib.a[3](member.o).
+    // ld-prime gives the slice and the member's number: lib.a[arm64][3](member.o).
+    while (library.ends_with(']') && library.find('[') != std::string_view::npos)
         library = library.substr(0, library.rfind('['));
     return std::string(library) += path.substr(member);
 }

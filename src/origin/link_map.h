@@ -4,6 +4,7 @@
 #include "origin/method_symbols.h"
 
 #include <map>
+#include <set>
 
 namespace catscan {
 
@@ -22,12 +23,18 @@ public:
     /// `member.o` or `lib.a(member.o)`.
     [[nodiscard]] std::string objectOf(const NamesByAddress::Entry& row) const;
 
+    /// The row that covers an address, if it is of an object file with no method names, as `ld -r -x` leaves one.
+    [[nodiscard]] const NamesByAddress::Entry* namelessRowAround(std::uint64_t address) const;
+
 private:
+    [[nodiscard]] unsigned fileNumberOf(const NamesByAddress::Entry& row) const;
+
     std::string path_;
     FileContents contents_;
     std::string_view imageName_;
     std::string_view arch_;
     std::map<unsigned, std::string_view> objects_;
+    std::set<unsigned> objectsWithMethodNames_;
     std::unique_ptr<MethodSymbols> symbols_;
 };
 

@@ -2,6 +2,8 @@
 
 #include "support/swift_names.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 
 namespace catscan {
@@ -36,7 +38,32 @@ Attribution MethodSymbols::attribute(std::uint64_t address, const MethodName& ex
     const auto name = MethodName::parse(text, expected.selector.size());
     if (name && name->side == expected.side && name->selector == expected.selector)
         return {Attribution::Kind::Named, name->category == expected.category, name->category, entries.front()};
-    return {isSwiftSymbol(text) ? Attribution::Kind::Swift : Attribution::Kind::None};
+    return attributeSwift(entries, expected);
+}
+
+Attribution MethodSymbols::attributeSwift(std::span<const NamesByAddress::Entry> entries,
+                                          const MethodName& expected) const {
+    constexpr std::size_t kMostFolded = 32;
+    Attribution found;
+    std::optional<std::string> module;
+    for (const NamesByAddress::Entry& entry : entries | std::views::take(kMostFolded)) {
+        if (!isSwiftSymbol(names_.textAt(entry)))
+            continue;
+        const auto own = extensionModuleOf(names_.name(entry));
+        if (!own || (module && own != module) || entries.size() > kMostFolded)
+            return {Attribution::Kind::Swift};
+        module = own;
+        found.entry = entry;
+    }
+    if (!module)
+        return {};
+
+    // Swift names a category after its module, and numbers them from the second.
+    llvm::StringRef number = expected.category;
+    found.kind = Attribution::Kind::Named;
+    found.includesExpected = module->empty() || (number.consume_front(*module) && llvm::all_of(number, llvm::isDigit));
+    found.category = found.includesExpected ? expected.category : modules_.intern(*module);
+    return found;
 }
 
 /// Code folding can put thousands of names at one address, so they are sorted once instead of scanned for each method.
@@ -69,7 +96,7 @@ Attribution MethodSymbols::attributeFolded(std::span<const NamesByAddress::Entry
             std::ranges::equal_range(folded, wanted.entry.offset, {}, [](const Folded& f) { return f.entry.offset; });
         if (matches.size() != 1 || matches.front().name.side != expected.side ||
             matches.front().name.selector != expected.selector)
-            return {isSwiftSymbol(names_.name(entries.back())) ? Attribution::Kind::Swift : Attribution::Kind::None};
+            return attributeSwift(entries, expected);
     }
     const auto own =
         std::ranges::lower_bound(matches, expected.category, {}, [](const Folded& f) { return f.name.category; });

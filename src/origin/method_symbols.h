@@ -2,6 +2,7 @@
 
 #include "macho/names_by_address.h"
 #include "support/lazy.h"
+#include "support/string_pool.h"
 
 namespace catscan {
 
@@ -21,7 +22,7 @@ struct MethodName {
 struct Attribution {
     enum class Kind : std::uint8_t {
         None,      ///< No name at the method's address is that of the method.
-        Swift,     ///< The function is Swift's, whose names do not show categories.
+        Swift,     ///< The function is Swift's, and its name does not show the module.
         Named,     ///< `category` is the one.
         Ambiguous, ///< The linker folded this method of several categories into one function.
     };
@@ -48,8 +49,12 @@ private:
     [[nodiscard]] Attribution attributeFolded(std::span<const NamesByAddress::Entry> entries,
                                               const MethodName& expected) const;
 
+    [[nodiscard]] Attribution attributeSwift(std::span<const NamesByAddress::Entry> entries,
+                                             const MethodName& expected) const;
+
     NamesByAddress names_;
     Lazy<std::vector<Folded>> folded_;
+    StringPool modules_;
 };
 
 } // namespace catscan

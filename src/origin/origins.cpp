@@ -120,13 +120,16 @@ std::size_t Origins::countStale(const Implementation& owner, Side side, const Me
             Attribution::Kind::None)
             return false;
         const auto there = rows.names().at(method.imp);
-        return method.selector != kUnreadable &&
+        return method.selector != kUnreadable && linkMap_->namelessRowAround(method.imp) == nullptr &&
                (there.empty() || rows.names().name(there.front()) != "<deduplicated_symbol>");
     }));
 }
 
 Source Origins::sourceOf(const Implementation& owner, const Method& method) const {
     Source source;
+    if (linkMap_ != nullptr && !linkMapIsStale_)
+        if (const NamesByAddress::Entry* row = linkMap_->namelessRowAround(method.imp))
+            source.object = linkMap_->objectOf(*row);
     if (method.origin == Origin::Unknown)
         return source;
     MethodName name{Side::Instance, owner.className, method.category, method.selector};

@@ -33,12 +33,12 @@ std::vector<Group> groupFindings(const std::vector<Finding>& findings) {
 std::string summaryOf(const Group& group) {
     if (group.size() == 1)
         return group.front()->summary;
-    return formatted("{} each define the same {}",
-                     joined(group.front()->parties | std::views::transform([](const Party& party) {
-                                return party.entry.image->info().name;
-                            }),
-                            " and "),
-                     counted(group.size(), "class"));
+    return fmt::format("{} each define the same {}",
+                       joined(group.front()->parties | std::views::transform([](const Party& party) {
+                                  return party.entry.image->info().name;
+                              }),
+                              " and "),
+                       counted(group.size(), "class"));
 }
 
 std::string classesOf(const Group& group) {
@@ -48,7 +48,7 @@ std::string classesOf(const Group& group) {
                std::views::transform([](const Finding* finding) { return displayName(finding->className); }));
     return group.size() <= kMostNames
                ? names
-               : formatted("{} and {} more (all are in --format json)", names, group.size() - kMostNames);
+               : fmt::format("{} and {} more (all are in --format json)", names, group.size() - kMostNames);
 }
 
 void writeSummary(Text& text, const Group& group) {
@@ -128,8 +128,8 @@ void writeFindingsText(const Report& report, const CheckResult& result, std::siz
         archs.insert(process->arch());
         names.insert(process->name());
         const OSRelease& os = process->os();
-        checked[{process->name(), formatted("as on {} (objc4-{}, {}){}", os.displayName(), os.objc4, os.loaderName(),
-                                            process->isPrediction() ? ", a prediction" : "")}]
+        checked[{process->name(), fmt::format("as on {} (objc4-{}, {}){}", os.displayName(), os.objc4, os.loaderName(),
+                                              process->isPrediction() ? ", a prediction" : "")}]
             .insert(process->arch());
     }
     const std::vector<Group> groups = groupFindings(result.findings);

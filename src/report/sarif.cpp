@@ -28,7 +28,7 @@ std::string uriOf(std::string_view path, std::string_view workingFolder) {
         if (llvm::isAlnum(letter) || llvm::StringRef("/-._~").contains(letter))
             uri += letter;
         else
-            uri += formatted("%{:02X}", static_cast<unsigned char>(letter));
+            uri += fmt::format("%{:02X}", static_cast<unsigned char>(letter));
     return uri;
 }
 
@@ -86,7 +86,7 @@ void writeSarif(const Report& report, std::span<const Rule> rules, std::size_t c
         item.key("partialFingerprints")
             .beginObject()
             .key("catscan/v1")
-            .string(formatted("{:016x}", llvm::xxh3_64bits(result.identity)))
+            .string(fmt::format("{:016x}", llvm::xxh3_64bits(result.identity)))
             .endObject()
             .endObject();
     });
@@ -112,11 +112,11 @@ void writeFindingsSarif(const Report& report, const CheckResult& result, std::sp
             const Source* source = finding.source();
             return Result{finding.rule->name,
                           nameOf(finding.severity),
-                          formatted("{}. {}", finding.message(), finding.rule->advice),
+                          fmt::format("{}. {}", finding.message(), finding.rule->advice),
                           source != nullptr ? source->file : finding.parties.front().entry.image->info().path,
                           source != nullptr ? source->line : 0,
-                          formatted("{}\n{}\n{}{}\n{}", finding.rule->name, finding.className, signOf(finding.side),
-                                    finding.selector, finding.subject)};
+                          fmt::format("{}\n{}\n{}{}\n{}", finding.rule->name, finding.className, signOf(finding.side),
+                                      finding.selector, finding.subject)};
         },
         problems);
 }
@@ -138,8 +138,8 @@ void writeDiffSarif(const Report& report, const Diff& diff, std::string_view new
                           change.message,
                           newBuild,
                           0,
-                          formatted("{}\n{}\n{}{}\n{}\n{}", nameOf(change.kind), change.className, signOf(change.side),
-                                    change.selector, change.category, change.image)};
+                          fmt::format("{}\n{}\n{}{}\n{}\n{}", nameOf(change.kind), change.className,
+                                      signOf(change.side), change.selector, change.category, change.image)};
         },
         notifications);
 }

@@ -44,6 +44,7 @@ public:
             .number(cls.instanceSize)
             .key("swift")
             .boolean(cls.isSwift);
+        json_.key("stub").boolean(cls.isStub);
         writeList(json_.key("ivars"), known(cls.ivars, image_.ivars(cls.ivars)), complete_, [&](const Ivar& ivar) {
             json_.beginObject().key("name").name(ivar.name).key("type").name(ivar.type).key("offset");
             (ivar.offset ? json_.number(*ivar.offset) : json_.null())

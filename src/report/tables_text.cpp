@@ -32,8 +32,11 @@ public:
         if (const std::string_view library = image_.libraryOf(cls.superclass);
             cls.superclass.kind == ClassRef::Kind::Imported && !library.empty())
             text_ << " (from " << library << ")";
-        (text_ << "  class_t at ").hex(cls.address)
-            << ", " << std::size_t{cls.instanceSize} << " bytes" << (cls.isSwift ? ", Swift" : "");
+        if (cls.isStub)
+            text_ << "  a stub: Swift builds it at run time";
+        else
+            (text_ << "  class_t at ").hex(cls.address)
+                << ", " << std::size_t{cls.instanceSize} << " bytes" << (cls.isSwift ? ", Swift" : "");
         writeLists(false);
         if (const List<Ivar> ivars = filter_.selectors.empty() ? image_.ivars(cls.ivars) : List<Ivar>();
             beginList("ivars", ivars))

@@ -27,7 +27,7 @@ void Text::appendEscaped(std::string_view text) {
         if (printable)
             out_.append(text.substr(at, length));
         else
-            out_.append(formatted("\\x{:02x}", *start));
+            out_.append(fmt::format("\\x{:02x}", *start));
         column_ += printable ? 1 : 4;
         at += length;
     }

@@ -33,7 +33,7 @@ RuntimeClass* ClassBinder::linkSuperclasses(Entry* entry) {
     if (top != nullptr && top->state == Entry::State::Linking) {
         log_.add({.file = top->image->info().file,
                   .arch = graph_.arch,
-                  .cause = formatted("{} is its own superclass", displayName(top->name))});
+                  .cause = fmt::format("{} is its own superclass", displayName(top->name))});
         top = external(kUnreadable, {});
     }
     const bool missing = !endsAtRoot && (top == nullptr || top->state == Entry::State::Missing);
@@ -120,8 +120,8 @@ ClassBinder::Entry* ClassBinder::imported(const Image& image, const ClassRef& re
             return nullptr;
         log_.add({.kind = Problem::Kind::NotFound,
                   .file = image.info().path,
-                  .cause = formatted("imports {} from {}, which does not export it; dyld would stop the launch",
-                                     displayName(ref.name), graph_.nodes[*library].name)});
+                  .cause = fmt::format("imports {} from {}, which does not export it; dyld would stop the launch",
+                                       displayName(ref.name), graph_.nodes[*library].name)});
     }
     return imports_[key] = externalIn(found.unreadLibrary ? found.unreadLibrary : library, ref.name);
 }

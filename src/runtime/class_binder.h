@@ -3,6 +3,7 @@
 #include "loader/dyld_order.h"
 #include "support/budget.h"
 #include "support/limits.h"
+#include "support/problem_log.h"
 #include "support/string_map.h"
 
 #include <catscan/runtime_class.h>
@@ -57,7 +58,8 @@ private:
     llvm::DenseMap<std::pair<int, llvm::StringRef>, Entry*> imports_; ///< By node, or a negative ordinal.
     llvm::DenseMap<std::pair<int, llvm::StringRef>, Entry*> externalByName_;
     std::optional<std::map<std::string, Definition, std::less<>>> objectExports_;
-    Budget steps_{limits::kBindingSteps, 0, "finding its classes is over the limit of 16 million libraries to search"};
+    Budget steps_{limits::kBindingSteps,
+                  "finding its classes " + limits::over(limits::kBindingSteps, "libraries to search")};
 };
 
 } // namespace catscan

@@ -15,13 +15,13 @@ OSRelease chooseRelease(const ImageGraph& graph, const std::string& name, Proble
     const OSRelease os = parseRelease(name, graph.target.simulator);
     const auto warn = [&](std::string cause) { log.add(Problem::Kind::Warning, graph.name, std::move(cause)); };
     if (os.platform == graph.target.platform && os.version < graph.target.minimum)
-        warn(formatted("needs {} or later, so it would not launch on {}", oldestRelease(graph.target).displayName(),
-                       os.displayName()));
+        warn(fmt::format("needs {} or later, so it would not launch on {}", oldestRelease(graph.target).displayName(),
+                         os.displayName()));
     else if (os.platform != graph.target.platform && graph.target.platform != Platform::Unknown)
-        warn(formatted("is built for {}, but is replayed as on {}", graph.target.platformName(), os.displayName()));
+        warn(fmt::format("is built for {}, but is replayed as on {}", graph.target.platformName(), os.displayName()));
     if (!os.modelled)
-        warn(formatted("{} is outside the releases that catscan models, so it gets the nearest rules (objc4-{})",
-                       os.displayName(), os.objc4));
+        warn(fmt::format("{} is outside the releases that catscan models, so it gets the nearest rules (objc4-{})",
+                         os.displayName(), os.objc4));
     return os;
 }
 

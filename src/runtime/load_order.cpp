@@ -92,7 +92,7 @@ std::string Call::name() const {
         return initializer.name;
     return initializer.address == 0 || image->info().isSystem
                ? "an initializer"
-               : formatted("the initializer at {:#x}", initializer.address);
+               : fmt::format("the initializer at {:#x}", initializer.address);
 }
 
 } // namespace catscan

@@ -76,7 +76,7 @@ public:
     [[nodiscard]] Answer unknownClass(const Message& message) const {
         Answer answer{.message = message, .certain = process_.unreadLibraries().empty() && !runtime_.hasUnreadable()};
         answer.caveats.push_back(
-            formatted("no image that was read defines or extends a class named {}", message.className));
+            fmt::format("no image that was read defines or extends a class named {}", message.className));
         answer.mayInherit = inheritedFromNSObject(message);
         return answer;
     }
@@ -106,9 +106,9 @@ public:
     void addCaveats(Answer& answer, const RuntimeClass& last) const {
         if (last.isExternal())
             doubt(answer, answer.isImplemented()
-                              ? formatted("{} was not read, so this is the winner among the images that were",
-                                          displayName(last.name))
-                              : formatted("the lookup reaches {}, which was not read", displayName(last.name)));
+                              ? fmt::format("{} was not read, so this is the winner among the images that were",
+                                            displayName(last.name))
+                              : fmt::format("the lookup reaches {}, which was not read", displayName(last.name)));
         if (hasUnreadable_.get([&] { return runtime_.hasUnreadable(); }) || hasNewDamage(answer))
             doubt(answer, "part of the process could not be read");
         const bool executableWins = answer.winner && answer.winner->image->info().kind == ImageKind::Executable;
@@ -129,7 +129,7 @@ private:
         answer.swizzlers = calls.take_front(kMostListed);
         if (calls.size() > kMostListed)
             answer.caveats.push_back(
-                formatted("{} more may swizzle it; `load-order` lists them all", calls.size() - kMostListed));
+                fmt::format("{} more may swizzle it; `load-order` lists them all", calls.size() - kMostListed));
     }
 
     static void doubt(Answer& answer, std::string caveat) {
@@ -256,7 +256,7 @@ std::set<std::string_view> selectorsMatching(const Process& process, const Filte
                         selectors.insert(method.selector);
     constexpr std::size_t kMostSelectors = 100;
     if (selectors.size() > kMostSelectors)
-        throw Error(formatted(
+        throw Error(fmt::format(
             "--selector matches {} selectors, and `why` answers at most {} at once; narrow it, or use `order`",
             selectors.size(), kMostSelectors));
     return selectors;
@@ -277,7 +277,7 @@ std::optional<Message> Message::parse(std::string_view text) {
 }
 
 std::string Message::text() const {
-    return formatted("{}[{} {}]", signOf(side), className, selector);
+    return fmt::format("{}[{} {}]", signOf(side), className, selector);
 }
 
 std::vector<Answer> Process::why(std::span<const Message> messages, const Filter& filter) const {
@@ -301,8 +301,8 @@ std::vector<Answer> Process::why(std::span<const Message> messages, const Filter
         answers.push_back(answerer.lookUp(message, receiver));
         if (classes.size() > 1)
             answers.back().caveats.push_back(
-                formatted("{} classes have this name; this is the one in {}, and --image chooses another",
-                          classes.size(), receiver.imageName));
+                fmt::format("{} classes have this name; this is the one in {}, and --image chooses another",
+                            classes.size(), receiver.imageName));
     }
     return answers;
 }

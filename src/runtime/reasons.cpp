@@ -13,9 +13,10 @@ Reason explainWithinImage(const MethodEntry& winner, const MethodEntry& rival) {
     if (category.inCatlist2 != other.inCatlist2)
         return {Kind::CategoryOrder, "__objc_catlist2 is attached after __objc_catlist"};
     const Category* first = winner.image->categories().data();
-    return {Kind::CategoryOrder, formatted("the winner comes later in the image's category list (entry {}, after {}), "
-                                           "and the last attached is searched first",
-                                           &category - first + 1, &other - first + 1)};
+    return {Kind::CategoryOrder,
+            fmt::format("the winner comes later in the image's category list (entry {}, after {}), "
+                        "and the last attached is searched first",
+                        &category - first + 1, &other - first + 1)};
 }
 
 Reason explainBetweenImages(const Runtime& runtime, NodeId winner, NodeId rival) {
@@ -23,7 +24,7 @@ Reason explainBetweenImages(const Runtime& runtime, NodeId winner, NodeId rival)
     const auto nameOf = [&](NodeId node) -> const std::string& { return runtime.graph.nodes[node].name; };
     const bool byHeight = runtime.os.loader == Loader::Dyld2;
     if (order.batchOf(winner) != order.batchOf(rival))
-        return {Kind::Dlopen, formatted("dlopen brings in {} after {} is attached", nameOf(winner), nameOf(rival))};
+        return {Kind::Dlopen, fmt::format("dlopen brings in {} after {} is attached", nameOf(winner), nameOf(rival))};
     if (runtime.os.attachesSystemFirst && runtime.graph.nodes[rival].isSystem)
         return {Kind::ImagePriority,
                 runtime.graph.nodes[winner].isSystem
@@ -33,17 +34,17 @@ Reason explainBetweenImages(const Runtime& runtime, NodeId winner, NodeId rival)
         return {Kind::ImagePriority, "the executable's categories attach after its libraries'"};
     if (byHeight && !order.isMeasured(winner))
         return {Kind::ImagePriority,
-                formatted("dyld2 puts {} first, because only upward links reach it", nameOf(winner))};
+                fmt::format("dyld2 puts {} first, because only upward links reach it", nameOf(winner))};
     if (byHeight && order.heightOf(winner) != order.heightOf(rival))
         return {Kind::ImagePriority,
-                formatted("dyld2 ranks by dependency height, and {} ({}) stands above {} ({})", nameOf(winner),
-                          order.heightOf(winner), nameOf(rival), order.heightOf(rival))};
+                fmt::format("dyld2 ranks by dependency height, and {} ({}) stands above {} ({})", nameOf(winner),
+                            order.heightOf(winner), nameOf(rival), order.heightOf(rival))};
     if (const NodeId linker = runtime.firstLinker(winner); linker == runtime.firstLinker(rival) && linker != winner)
-        return {Kind::LinkOrder, formatted("{} links {} before {}, and the first linked attaches last", nameOf(linker),
-                                           nameOf(winner), nameOf(rival))};
+        return {Kind::LinkOrder, fmt::format("{} links {} before {}, and the first linked attaches last",
+                                             nameOf(linker), nameOf(winner), nameOf(rival))};
     return {Kind::ImagePriority,
-            formatted("{} loads {} before {}{}, and the first loaded attaches last", runtime.os.loaderName(),
-                      nameOf(winner), nameOf(rival), runtime.os.loader == Loader::Dyld3 ? " (breadth first)" : "")};
+            fmt::format("{} loads {} before {}{}, and the first loaded attaches last", runtime.os.loaderName(),
+                        nameOf(winner), nameOf(rival), runtime.os.loader == Loader::Dyld3 ? " (breadth first)" : "")};
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/limits.h"
+
 #include <catscan/error.h>
 
 #include <atomic>
@@ -7,28 +9,39 @@
 
 namespace catscan {
 
-/// Bounds work that a file can multiply by pointing many entries at one large thing. Each charge is free up to a size
-/// that covers ordinary files, so that asking about those any number of times uses nothing up.
+/// Bounds work that a file can multiply by pointing many entries at one large thing.
 class Budget {
 public:
-    /// `limit` is the error's text, and names the limit.
-    Budget(std::uint64_t total, std::uint64_t freeEachTime, const char* limit)
-        : left_(static_cast<std::int64_t>(total)), freeEachTime_(freeEachTime), limit_(limit) {}
+    /// `refusal` is the error's text, and names the limit.
+    Budget(std::uint64_t total, std::string refusal)
+        : left_(static_cast<std::int64_t>(total)), refusal_(std::move(refusal)) {}
 
-    void charge(std::uint64_t cost) const {
-        if (cost > freeEachTime_ && (left_ -= static_cast<std::int64_t>(cost - freeEachTime_)) < 0)
-            throw Error(limit_);
+    /// The one budget that all the readers of an image share.
+    static Budget forImage(std::uint64_t imageBytes) {
+        return {imageBytes * limits::kWorkPerByte,
+                "its entries share so much that reading them " +
+                    limits::over(limits::kWorkPerByte, "steps for each byte of the file")};
+    }
+
+    /// The first `usual` of the cost is free, so that asking about an ordinary file any number of times uses nothing
+    /// up.
+    void charge(std::uint64_t cost, std::uint64_t usual = 0) const {
+        if (cost > usual && (left_ -= static_cast<std::int64_t>(cost - usual)) < 0)
+            throw Error(refusal_);
+    }
+    /// For results that are kept or printed, each of which costs as much as one byte of the file earns.
+    void chargeEntries(std::uint64_t count, std::uint64_t usual = 0) const {
+        charge(count * limits::kWorkPerByte, usual * limits::kWorkPerByte);
     }
     /// For work whose cost is known only once it is done.
     void requireSomeLeft() const {
         if (left_ < 0)
-            throw Error(limit_);
+            throw Error(refusal_);
     }
 
 private:
     mutable std::atomic<std::int64_t> left_;
-    std::uint64_t freeEachTime_;
-    const char* limit_;
+    std::string refusal_;
 };
 
 } // namespace catscan

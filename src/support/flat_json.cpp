@@ -1,5 +1,7 @@
 #include "support/flat_json.h"
 
+#include "support/limits.h"
+
 #include <catscan/error.h>
 
 #include <nlohmann/json.hpp>
@@ -54,8 +56,8 @@ private:
 };
 
 FlatJson::FlatJson(std::string_view text) {
-    if (text.size() > UINT32_MAX)
-        throw Error("it is over the limit of 4 GiB");
+    if (text.size() >= limits::kFileBytes)
+        throw Error("it " + limits::overSize(limits::kFileBytes));
     // The parser would take a NUL for the end of the text, and drop what follows.
     if (text.find('\0') != std::string_view::npos)
         throw Error("it has NUL bytes, as UTF-16 without a byte order mark does");

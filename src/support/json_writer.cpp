@@ -21,7 +21,7 @@ void Json::appendEscaped(std::string_view text) {
         if (isC1)
             byte = static_cast<unsigned char>(text[++at]);
         if (isC1 || byte < ' ' || byte == 0x7F) {
-            out_.append(formatted("\\u{:04x}", byte));
+            out_.append(fmt::format("\\u{:04x}", byte));
             continue;
         }
         if (byte == '"' || byte == '\\')

@@ -1,11 +1,14 @@
 // Past one of these, catscan refuses and names the limit. docs/limits.md lists them for users.
 #pragma once
 
+#include "support/format.h"
+
 #include <cstdint>
 
 namespace catscan::limits {
 
-inline constexpr std::uint64_t kSliceBytes = std::uint64_t{4} << 30;
+/// Offsets in a slice, a link map and a stored file have 32 bits.
+inline constexpr std::uint64_t kFileBytes = std::uint64_t{4} << 30;
 inline constexpr std::uint64_t kInflatedBytes = std::uint64_t{16} << 30;
 /// Class, category and library names are repeated in the output, so a long one would multiply it.
 inline constexpr unsigned kNameBytes = 4096;
@@ -24,7 +27,11 @@ inline constexpr unsigned kPathBytes = 64;
 /// Classes, categories, links and paths that are gone through again because processes share a library.
 inline constexpr unsigned kRepeatedRecords = 4'000'000;
 inline constexpr unsigned kFindingsOnOneMethod = 1024;
-/// Each of these is work allowed for each byte of the slice.
+/// The steps that each byte of an image earns for reading what its entries share.
+inline constexpr unsigned kWorkPerByte = 128;
+/// So lists may add up to twice the file's size.
+inline constexpr unsigned kWorkPerListByte = 64;
+/// Bytes of DWARF tables that may be read for each byte of the file.
 inline constexpr unsigned kDwarfFactor = 16;
 inline constexpr unsigned kSwizzleStepFactor = 32;
 /// Besides that, since each of many +loads may walk the same shared code.
@@ -34,8 +41,19 @@ inline constexpr unsigned kBindingSteps = 16'000'000;
 inline constexpr unsigned kStoredNameBytes = 4 * kNameBytes;
 inline constexpr unsigned kComparedSuperclasses = 256;
 inline constexpr unsigned kIndexedTextBytes = 16384;
-/// Longer strings are charged to a budget of kLongStringFactor times the slice's size each time they are read.
+/// A longer string is charged to the image's budget each time that it is read.
 inline constexpr unsigned kLongStringBytes = 1024;
-inline constexpr unsigned kLongStringFactor = 128;
+inline constexpr unsigned kTrieEdgeBytes = 16 * kNameBytes;
+inline constexpr unsigned kSelectorsInSurvey = 100;
+
+/// "is over the limit of 8,192 images"
+inline std::string over(std::uint64_t limit, std::string_view what) {
+    return fmt::format("is over the limit of {} {}", roundNumber(limit), what);
+}
+
+/// "is over the limit of 4 GiB"
+inline std::string overSize(std::uint64_t limit) {
+    return "is over the limit of " + roundSize(limit);
+}
 
 } // namespace catscan::limits

@@ -7,12 +7,12 @@ namespace catscan {
 std::string Problem::message() const {
     std::string text = file;
     if (!arch.empty())
-        text += formatted(" ({})", arch);
+        text += fmt::format(" ({})", arch);
     if (!text.empty())
         text += ": ";
     if (!structure.empty()) {
-        text += field.empty() ? structure : formatted("{}.{}", structure, field);
-        text += address ? formatted(" at {:#x}: ", *address) : ": ";
+        text += field.empty() ? structure : fmt::format("{}.{}", structure, field);
+        text += address ? fmt::format(" at {:#x}: ", *address) : ": ";
     }
     return text + cause;
 }

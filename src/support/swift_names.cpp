@@ -107,9 +107,32 @@ std::string displayName(std::string_view runtimeName) {
     return std::string(runtimeName);
 }
 
+/// A symbol starts with its context: a module, then each type's name and kind. A module and `E` stand for an extension.
+std::optional<std::string> extensionModuleOf(std::string_view symbol) {
+    StringRef rest = symbol;
+    IdentifierReader identifiers;
+    if (!(rest.consume_front("_$s") || rest.consume_front("_$S")) ||
+        !(rest.consume_front("So") || identifiers.take(rest)))
+        return std::nullopt;
+    std::string module;
+    for (;;) {
+        auto name = rest.consume_front("AA") ? std::string() : identifiers.take(rest);
+        if (!name || rest.empty())
+            return module;
+        if (rest.front() == 'E')
+            module = std::move(*name);
+        else if (isTypeKind(rest.front()))
+            module.clear();
+        else
+            return module;
+        rest = rest.drop_front();
+    }
+}
+
 std::optional<std::string> runtimeNameOfSwiftSymbol(std::string_view symbol) {
     StringRef rest = symbol;
-    if (!rest.consume_front("_$s") || !(rest.consume_back("N") || rest.consume_back("Ms")) || !rest.ends_with("C"))
+    if (!rest.consume_front("_$s") || !(rest.consume_back("N") || rest.consume_back("Ms") || rest.consume_back("Mn")) ||
+        !rest.ends_with("C"))
         return std::nullopt;
     IdentifierReader identifiers;
     const auto withLength = [](const std::string& text) { return std::to_string(text.size()) + text; };

@@ -10,15 +10,19 @@ IndexFile::IndexFile(FileContents contents, std::string path)
     if (!records_.view().starts_with(index::kMagic) || size() < sizeof(index::Header))
         throw Error(path_, "is neither a folder nor a system index; make one with `catscan index`");
     const index::Header stored = header();
-    if (stored.version == 0 || stored.version > index::kVersion)
+    if (stored.version < index::kOldestVersion)
+        throw Error(
+            path_,
+            fmt::format("is a system index of version {}, which no release wrote; make it again with `catscan index`",
+                        stored.version));
+    if (stored.version > index::kVersion)
         throw Error(path_,
-                    formatted("is a system index of version {}, and this catscan reads up to {}; upgrade catscan",
-                              stored.version, index::kVersion));
+                    fmt::format("is a system index of version {}, and this catscan reads up to {}; upgrade catscan",
+                                stored.version, index::kVersion));
     if (stored.fileSize != size())
-        throw Error(path_, formatted("the system index is damaged: it has {} bytes and was written with {}", size(),
-                                     stored.fileSize));
-    if (stored.version == 1)
-        return;
+        throw Error(path_, fmt::format("the system index is damaged: it has {} bytes and was written with {}", size(),
+                                       stored.fileSize));
+
     isChecked_ = std::vector<std::atomic<bool>>(size() / (index::kBlockBytes + sizeof(index::Checksum)));
     records_ = contents_.bytes.slice(0, isChecked_.size() * index::kBlockBytes, kIndex);
     checksums_ = contents_.bytes.from(records_.size(), kIndex);

@@ -63,7 +63,7 @@ private:
     std::string path_;
     Bytes records_;
     Bytes checksums_;
-    mutable std::vector<std::atomic<bool>> isChecked_; ///< For each block; empty for version 1.
+    mutable std::vector<std::atomic<bool>> isChecked_; ///< For each block.
 };
 
 } // namespace catscan

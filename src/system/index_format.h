@@ -13,8 +13,9 @@ namespace catscan::index {
 
 inline constexpr std::string_view kMagic{"catscan-index\n\0\0", 16};
 inline constexpr std::uint32_t kVersion = 2;
+inline constexpr std::uint32_t kOldestVersion = 2;
 
-/// The records fill whole blocks, and a checksum of each block follows the last. Version 1 has only the records.
+/// The records fill whole blocks, and a checksum of each block follows the last.
 inline constexpr std::size_t kBlockBytes = 4096;
 using Checksum = std::uint64_t;
 inline Checksum checksumOf(std::string_view block) {

@@ -13,12 +13,12 @@
 namespace catscan {
 namespace {
 
+constexpr unsigned kUsualListEntries = 256;
+
 class IndexedImage final : public Image {
 public:
     IndexedImage(std::shared_ptr<const IndexFile> file, const index::Image& record)
-        : file_(std::move(file)), record_(record), log_(file_->path(), {}),
-          listEntries_(2 * file_->size(), 256,
-                       "the system index is damaged: its lists add up to more entries than it has bytes to hold") {
+        : file_(std::move(file)), record_(record), log_(file_->path(), {}), budget_(Budget::forImage(file_->size())) {
         info_.path = text(record.path);
         info_.file = file_->path();
         info_.name = leafName(info_.path);
@@ -50,7 +50,7 @@ public:
         nonLazyCategories_ = readIndexes(record.nonLazyCategories, categories_.size());
         for (std::uint32_t position = 0; position < record.problems.count; ++position)
             log_.add(Problem::Kind::Unreadable, file_->path(),
-                     formatted("when it was indexed, {}", text(file_->at(record.problems, position))));
+                     fmt::format("when it was indexed, {}", text(file_->at(record.problems, position))));
     }
 
     std::size_t classCount() const override { return std::min(record_.listedClassCount, record_.classNames.count); }
@@ -188,7 +188,7 @@ private:
         index::List header{};
         const auto read = [&] {
             header = file_->at(index::Array<index::List>{static_cast<std::uint32_t>(ref.address), 1}, 0);
-            listEntries_.charge(header.count);
+            budget_.chargeEntries(header.count, kUsualListEntries);
             list.entries = file_->convertAll(index::Array<Stored>{header.offset, header.count}, convert);
         };
         list.complete = (!ref || log_.attempt(read)) && (header.flags & index::kIncomplete) == 0;
@@ -198,7 +198,7 @@ private:
     std::shared_ptr<const IndexFile> file_;
     index::Image record_;
     mutable ProblemLog log_;
-    Budget listEntries_;
+    Budget budget_;
     std::vector<Category> categories_;
     std::vector<std::uint32_t> nonLazyClasses_;
     std::vector<std::uint32_t> nonLazyCategories_;

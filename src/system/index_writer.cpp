@@ -51,8 +51,8 @@ public:
 private:
     std::uint32_t append(const void* data, std::size_t size) {
         const std::size_t offset = bytes_.size();
-        if (offset + size > UINT32_MAX)
-            throw Error("the index would be over the limit of 4 GiB; index one --arch at a time");
+        if (offset + size >= limits::kFileBytes)
+            throw Error("the index " + limits::overSize(limits::kFileBytes) + "; index one --arch at a time");
         if (size != 0)
             bytes_.append(static_cast<const char*>(data), size);
         return static_cast<std::uint32_t>(offset);
@@ -198,8 +198,8 @@ SystemIndexFile indexSystem(const std::string& rootPath, std::string_view arch,
     IndexWriter writer;
     for (const FoundFile& found : scan.files) {
         if (progress)
-            progress(formatted("indexing {} ({} of {})", found.file->name, &found - scan.files.data() + 1,
-                               scan.files.size()));
+            progress(fmt::format("indexing {} ({} of {})", found.file->name, &found - scan.files.data() + 1,
+                                 scan.files.size()));
         ImageStore store(log, nullptr, &root); // One for each file, so that each is unmapped when it is done.
         std::vector<ImagePtr> slices;
         for (const SliceBytes& slice : store.slices(*found.file, false))

@@ -130,7 +130,7 @@ Platform likelyPlatform(const Target& target, std::string_view arch) {
 
 bool isSameFamily(std::string_view arch, std::string_view other) {
     const auto familyOf = [](std::string_view name) -> std::string_view {
-        if (name == "arm64e" || name == "arm64v8")
+        if (name.starts_with("arm64e") || name == "arm64v8")
             return "arm64";
         if (name == "armv7s" || name == "armv6")
             return "armv7";
@@ -142,9 +142,9 @@ bool isSameFamily(std::string_view arch, std::string_view other) {
 std::string Version::text() const {
     std::string text = std::to_string(packed >> 16);
     if ((packed & 0xFFFF) != 0)
-        text += formatted(".{}", packed >> 8 & 0xFF);
+        text += fmt::format(".{}", packed >> 8 & 0xFF);
     if ((packed & 0xFF) != 0)
-        text += formatted(".{}", packed & 0xFF);
+        text += fmt::format(".{}", packed & 0xFF);
     return text;
 }
 
@@ -157,7 +157,7 @@ std::string OSRelease::name() const {
 }
 
 std::string OSRelease::displayName() const {
-    return formatted("{} {}", namesOf(platform).displayName, version.text());
+    return fmt::format("{} {}", namesOf(platform).displayName, version.text());
 }
 
 std::string_view OSRelease::loaderName() const {
@@ -173,15 +173,15 @@ OSRelease parseRelease(std::string_view name, bool simulator) {
         parts.tryParse(llvm::StringRef(lower).drop_front(letters.size()).ltrim(" -")) || parts.getMajor() == 0 ||
         parts.getMajor() > 99 || parts.getMinor() > 99U || parts.getSubminor() > 99U)
         throw Error(
-            formatted("--os {} is not a release; give a platform and a version, such as ios18, macos10.14, tvos15, "
-                      "watchos9, visionos2 or maccatalyst14",
-                      name));
+            fmt::format("--os {} is not a release; give a platform and a version, such as ios18, macos10.14, tvos15, "
+                        "watchos9, visionos2 or maccatalyst14",
+                        name));
     const Version version =
         Version::of(parts.getMajor(), parts.getMinor().value_or(0), parts.getSubminor().value_or(0));
     const unsigned beforeRenumbering = majorOf(versionIn(kRows[kRows.size() - 2], platform));
     if (parts.getMajor() > beforeRenumbering && version < kRows.back().macOS)
-        throw Error(formatted("--os {} is not a release: {} went from {} to 26", name, namesOf(platform).displayName,
-                              beforeRenumbering));
+        throw Error(fmt::format("--os {} is not a release: {} went from {} to 26", name, namesOf(platform).displayName,
+                                beforeRenumbering));
     return releaseOf(platform, version, simulator);
 }
 
@@ -216,13 +216,35 @@ std::vector<OSRelease> releasesFrom(const Target& target, std::string_view arch)
     return releases;
 }
 
+Version asOnIOS(Platform platform, Version version) {
+    if (platform != Platform::MacOS && platform != Platform::WatchOS && platform != Platform::VisionOS)
+        return version;
+    if (version >= kRows.back().macOS)
+        return version;
+    Version same = v(11, 0, 0);
+    for (const Row& row : kRows)
+        if (versionIn(row, platform) <= version)
+            same = row.iOS;
+    return same;
+}
+
+bool suppliesSwiftLibrary(const OSRelease& os, std::string_view fileName) {
+    if (!fileName.starts_with("libswift") || fileName == "libswiftXCTest.dylib")
+        return false;
+    // Apps carry these two for the releases before.
+    const Version first = fileName == "libswift_Concurrency.dylib"        ? v(15, 0, 0)
+                          : fileName == "libswiftCompatibilitySpan.dylib" ? v(26, 0, 0)
+                                                                          : v(12, 2, 0);
+    return asOnIOS(os.platform, os.version) >= first;
+}
+
 std::string parsePlatformName(std::string_view name) {
     const std::string lower = llvm::StringRef(name).lower();
     llvm::StringRef rest = lower;
     const bool simulator = rest.consume_back("-simulator");
     const Target target{platformNamed(rest == "ios-maccatalyst" ? "maccatalyst" : rest), simulator};
     if (target.platform == Platform::Unknown)
-        throw Error(formatted(
+        throw Error(fmt::format(
             "--platform {} is not a platform; give ios, tvos, watchos or visionos, with or without -simulator, "
             "or macos or maccatalyst",
             name));

@@ -18,6 +18,12 @@ std::vector<OSRelease> releasesFrom(const Target& target, std::string_view arch)
 /// The deployment target as a release.
 OSRelease oldestRelease(const Target& target);
 
+/// The release of iOS that came with this one.
+Version asOnIOS(Platform platform, Version version);
+
+/// Whether this release has a library of this name in /usr/lib/swift.
+bool suppliesSwiftLibrary(const OSRelease& os, std::string_view fileName);
+
 /// Reads a name that `--platform` takes, and returns its usual spelling. Throws if it is not one.
 std::string parsePlatformName(std::string_view name);
 

@@ -41,9 +41,9 @@ Costs measure(const std::vector<Timed>& commands, const std::string& cleanUp) {
     for (const Timed& command : commands) {
         const std::string line = commandLine(command.words);
         const CommandResult first =
-            tryShell(formatted("env time -q -f %M -o {} {} >/dev/null", forShell(scratch / "memory"), line));
+            tryShell(fmt::format("env time -q -f %M -o {} {} >/dev/null", forShell(scratch / "memory"), line));
         if (first.code > 1)
-            throw std::runtime_error(formatted("{} failed: {}", line, first.output));
+            throw std::runtime_error(fmt::format("{} failed: {}", line, first.output));
         costs[command.label].megabytes = std::stod(readFile(scratch / "memory")) / 1024;
         round += " -n timed " + shellQuoted(line);
     }
@@ -51,7 +51,7 @@ Costs measure(const std::vector<Timed>& commands, const std::string& cleanUp) {
         std::clamp<std::int64_t>(std::chrono::seconds(6) / (std::chrono::steady_clock::now() - started), 5, 15);
     std::vector<std::vector<double>> times(commands.size());
     for (std::int64_t number = 0; number < rounds; ++number) {
-        shell(formatted("{} && {}", cleanUp, round));
+        shell(fmt::format("{} && {}", cleanUp, round));
         std::istringstream rows(readFile(scratch / "times"));
         std::string row;
         std::getline(rows, row);
@@ -69,7 +69,7 @@ template <typename Work>
 void timeCall(std::string_view name, Work work) {
     const auto started = std::chrono::steady_clock::now();
     work();
-    std::cout << formatted(
+    std::cout << fmt::format(
         "| library: {} | {:.1f} | | | |\n", name,
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - started).count());
 }
@@ -97,7 +97,7 @@ std::string timeLibrary(const Subject& subject) {
 }
 
 Costs timeSubject(const Subject& subject) {
-    std::cout << formatted(
+    std::cout << fmt::format(
         "\n### {}\n\n| Work | ms | Times faster | MB | Of the peer's memory |\n|---|---|---|---|---|\n", subject.name);
     const TemporaryFolder scratch;
     Words peerCommand{std::string(CATSCAN_FIXTURE_TOOLS) + "/llvm-objdump", "--macho", "--objc-meta-data",
@@ -113,7 +113,7 @@ Costs timeSubject(const Subject& subject) {
         words.insert(words.end(), {"--arch", subject.arch, "--format", ""});
         for (const std::string& format : formats) {
             words.back() = format;
-            commands.push_back({formatted("{} {}", label, format), words, dumps});
+            commands.push_back({fmt::format("{} {}", label, format), words, dumps});
         }
     };
     const Words plain{"text", "json"};
@@ -138,9 +138,9 @@ Costs timeSubject(const Subject& subject) {
     const Cost peer = costs[commands.front().label];
     for (const Timed& command : commands) {
         const Cost cost = costs[command.label];
-        std::cout << formatted("| {} | {:.1f} | {:.1f} | {:.0f} | {:.2f} |\n", command.label, cost.milliseconds,
-                               command.dumps * peer.milliseconds / cost.milliseconds, cost.megabytes,
-                               cost.megabytes / peer.megabytes);
+        std::cout << fmt::format("| {} | {:.1f} | {:.1f} | {:.0f} | {:.2f} |\n", command.label, cost.milliseconds,
+                                 command.dumps * peer.milliseconds / cost.milliseconds, cost.megabytes,
+                                 cost.megabytes / peer.megabytes);
     }
     std::cout << std::flush;
     costs.erase(commands.front().label);
@@ -163,8 +163,8 @@ void timeShape(std::string_view shape, bool everyForm, const Path& cache) {
             return entry.second.*field / bySize[0][entry.first].*field;
         };
         const auto worst = std::ranges::max_element(bySize[1], {}, growth);
-        std::cout << formatted("\nTen times the {} input takes at most {:.1f} times the {} ({}).\n", shape,
-                               growth(*worst), name, worst->first);
+        std::cout << fmt::format("\nTen times the {} input takes at most {:.1f} times the {} ({}).\n", shape,
+                                 growth(*worst), name, worst->first);
     }
 }
 

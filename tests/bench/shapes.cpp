@@ -26,7 +26,7 @@ public:
     std::string write() {
         const unsigned first = unit_ * plan_.classes;
         if (shape_ == "deep" && first > 0)
-            source_ += formatted("@interface {} : NSObject @end\n", nameOf(first - 1));
+            source_ += fmt::format("@interface {} : NSObject @end\n", nameOf(first - 1));
         for (unsigned number = first; number < first + plan_.classes; ++number)
             writeClass(number, shape_ == "deep" && number > 0 ? nameOf(number - 1)
                                : number > first && chance(2)  ? nameOf(first + pick(number - first))
@@ -48,42 +48,43 @@ private:
         return kWords[number % kWords.size()];
     }
     static std::string nameOf(unsigned number) {
-        return formatted("BM{}{}{}", word(number), word(number / 21), number);
+        return fmt::format("BM{}{}{}", word(number), word(number / 21), number);
     }
 
     void writeMethods(unsigned count, std::string_view prefix) {
         for (unsigned number = 0; number < count; ++number) {
             const std::string_view first = word(random_());
-            const std::string name = formatted("{}{}{}{}", prefix, first, word(random_()), pick(8) * count + number);
+            const std::string name = fmt::format("{}{}{}{}", prefix, first, word(random_()), pick(8) * count + number);
             const char sign = number % 5 == 4 ? '+' : '-';
-            source_ += chance(2) ? formatted("{} (id){}:(id)value with:(long)count {{ return value; }}\n", sign, name)
-                                 : formatted("{} (int){} {{ return {}; }}\n", sign, name, pick(1000));
+            source_ += chance(2) ? fmt::format("{} (id){}:(id)value with:(long)count {{ return value; }}\n", sign, name)
+                                 : fmt::format("{} (int){} {{ return {}; }}\n", sign, name, pick(1000));
         }
         if (count > 1 && chance(100))
             source_ += "+ (void)load { puts(\"load\"); }\n";
     }
 
     void writeClass(unsigned number, const std::string& superclass) {
-        source_ += formatted("@interface {0} : {1}\n@property (nonatomic) int count{2};\n@end\n@implementation {0}\n",
-                             nameOf(number), superclass, number % 97);
+        source_ += fmt::format("@interface {0} : {1}\n@property (nonatomic) int count{2};\n@end\n@implementation {0}\n",
+                               nameOf(number), superclass, number % 97);
         writeMethods(13, "make");
         source_ += "@end\n";
     }
 
     void writeCategory(unsigned number, const std::string& cls) {
         const bool associates = chance(50);
-        source_ += formatted("@interface {} (Extra{}x{})\n{}@end\n", cls, unit_, number,
-                             associates ? formatted("@property (nonatomic, copy) id tag{}x{};\n", unit_, number) : "");
-        source_ += formatted("@implementation {} (Extra{}x{})\n", cls, unit_, number);
-        writeMethods(9, formatted("bm{}x{}_", unit_, number));
+        source_ +=
+            fmt::format("@interface {} (Extra{}x{})\n{}@end\n", cls, unit_, number,
+                        associates ? fmt::format("@property (nonatomic, copy) id tag{}x{};\n", unit_, number) : "");
+        source_ += fmt::format("@implementation {} (Extra{}x{})\n", cls, unit_, number);
+        writeMethods(9, fmt::format("bm{}x{}_", unit_, number));
         if (associates)
-            source_ += formatted(
+            source_ += fmt::format(
                 "- (void)setTag{}x{}:(id)tag {{ objc_setAssociatedObject(self, _cmd, tag, COPY_NONATOMIC); }}\n", unit_,
                 number);
         else if (chance(10))
-            source_ += formatted("- (void)shared{} {{}}\n", pick(4));
+            source_ += fmt::format("- (void)shared{} {{}}\n", pick(4));
         else
-            writeMethods(1, formatted("bm{}x{}_last", unit_, number));
+            writeMethods(1, fmt::format("bm{}x{}_last", unit_, number));
         source_ += "@end\n";
     }
 
@@ -97,7 +98,7 @@ private:
 std::vector<Path> compileUnits(const Toolchain& tools, std::string_view shape, Plan plan, unsigned count) {
     std::vector<Path> objects(count);
     parallelFor(count, 1, [&](std::size_t unit) {
-        const std::string name = formatted("unit{}", unit);
+        const std::string name = fmt::format("unit{}", unit);
         objects[unit] = tools.folder() / "obj" / (name + ".o");
         if (!exists(objects[unit]))
             tools.object(name, UnitWriter(shape, plan, static_cast<unsigned>(unit)).write());
@@ -148,18 +149,18 @@ std::vector<Subject> generate(std::string_view shape, unsigned percent, const Pa
         std::array<Path, 2> inputs;
         std::vector<Path> files;
         for (const std::size_t build : {1, 0}) {
-            const Path folder = root / formatted("{}-{}-{}", percent, form, build);
+            const Path folder = root / fmt::format("{}-{}-{}", percent, form, build);
             files = linkProduct(tools, sources, folder, build == 0 ? objects : reordered);
             if (form.ends_with("stripped"))
                 parallelFor(files.size(), 1, [&](std::size_t index) { stripped(files[index], files[index]); });
             inputs[build] = sources == "frameworks" ? files.front().parent_path() : files.front();
             if (shape == "ipa") {
-                shell(formatted("cd {} && rm -f Bench.ipa && zip -qr Bench.ipa Payload", forShell(folder)));
+                shell(fmt::format("cd {} && rm -f Bench.ipa && zip -qr Bench.ipa Payload", forShell(folder)));
                 inputs[build] = folder / "Bench.ipa";
             }
         }
         // The peer cannot decode chained fixups, so it gets the classic link of the same objects.
-        subjects.push_back({formatted("{} {}% {}", shape, percent, form), inputs[0], inputs[1],
+        subjects.push_back({fmt::format("{} {}% {}", shape, percent, form), inputs[0], inputs[1],
                             chained ? subjects.back().peerFiles : files, "arm64"});
     }
     return subjects;

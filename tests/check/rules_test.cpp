@@ -171,10 +171,11 @@ TEST_F(Rules, PoliciesThatBreakTheirDeclarations) {
                                                  {"atomic, strong", "id", "Racy", "RETAIN_NONATOMIC"},
                                                  {"assign", "long", "Scalar", "COPY"}}) {
         interface +=
-            formatted("@property ({}, setter=set{}:, getter=get{}) {} the{};\n", attributes, name, name, type, name);
-        members += formatted("- (void)set{0}:({1})value {{ objc_setAssociatedObject(self, _cmd, (id)value, {2}); }} - "
-                             "({1})get{0} {{ return 0; }}\n",
-                             name, type, policy);
+            fmt::format("@property ({}, setter=set{}:, getter=get{}) {} the{};\n", attributes, name, name, type, name);
+        members +=
+            fmt::format("- (void)set{0}:({1})value {{ objc_setAssociatedObject(self, _cmd, (id)value, {2}); }} - "
+                        "({1})get{0} {{ return 0; }}\n",
+                        name, type, policy);
     }
     for (const bool merged : {false, true}) {
         const std::string image = app("stored", {classFoo(), interface + "@end\n" + category("Foo", "Stored", members)},

@@ -9,7 +9,7 @@ namespace {
 class Output : public Fixture {
 protected:
     static CommandResult program(const std::string& arguments, const std::string& before = "") {
-        return tryShell(formatted("{} {} {}", before, forShell(CATSCAN_PROGRAM), arguments));
+        return tryShell(fmt::format("{} {} {}", before, forShell(CATSCAN_PROGRAM), arguments));
     }
 
     /// An image whose names hold escapes, line breaks, bytes that are not UTF-8, markup and formulas.
@@ -29,8 +29,9 @@ protected:
     std::string largeImage() {
         std::string source;
         for (int number = 0; number < 1500; ++number)
-            source += formatted("@interface C{0} : NSObject @end @implementation C{0} - (void)test {{}} @end", number) +
-                      category(formatted("C{}", number), "A", "- (void)test {}");
+            source +=
+                fmt::format("@interface C{0} : NSObject @end @implementation C{0} - (void)test {{}} @end", number) +
+                category(fmt::format("C{}", number), "A", "- (void)test {}");
         return app("large", {source});
     }
 
@@ -124,7 +125,7 @@ TEST_F(Output, AnInputIsNeverOverwritten) {
 
 TEST_F(Output, AFailureLeavesTheOldFileWhole) {
     const Path old = writeFile(folder / "out/old.txt", "old");
-    const CommandResult full = program(formatted("classes {} -o {}", forShell(image), forShell(old)), "ulimit -f 0;");
+    const CommandResult full = program(fmt::format("classes {} -o {}", forShell(image), forShell(old)), "ulimit -f 0;");
     EXPECT_EQ(full.code, 2);
     EXPECT_THAT(full.output, HasSubstr("old.txt: cannot be written"));
     const std::string junk = writeFile(folder / "junk", "junk");
@@ -132,8 +133,8 @@ TEST_F(Output, AFailureLeavesTheOldFileWhole) {
     EXPECT_EQ(cli({"snapshot", image, junk, "-o", old}).code, 2);
     EXPECT_EQ(readFile(old), "old");
     EXPECT_EQ(std::distance(fs::directory_iterator(old.parent_path()), {}), 1) << "no temporary file is left";
-    EXPECT_EQ(program(formatted("classes {} >/dev/full", forShell(image))).code, 2);
-    program(formatted("classes {} -o /dev/stderr 2>>{}", forShell(image), forShell(old)));
+    EXPECT_EQ(program(fmt::format("classes {} >/dev/full", forShell(image))).code, 2);
+    program(fmt::format("classes {} -o /dev/stderr 2>>{}", forShell(image), forShell(old)));
     EXPECT_THAT(readFile(old), StartsWith("oldApp"));
     EXPECT_EQ(cli({"classes", image, "-o", old}).code, 0);
     EXPECT_EQ(readFile(old), cli({"classes", image}).out);
@@ -153,9 +154,9 @@ TEST_F(Output, AnInterruptedWriteLeavesNothingBehind) {
 TEST_F(Output, AnInputThatShrinksMeanwhileIsAnError) {
     const Path large = largeImage();
     // The full pipe holds catscan back until the file is empty.
-    EXPECT_THAT(tryShell(formatted("(CATSCAN_THREADS=1 {0} classes {1} --format json; echo exit $? >&2) | "
-                                   "(head -c 1; : >{1}; cat) >/dev/null",
-                                   forShell(CATSCAN_PROGRAM), forShell(large)))
+    EXPECT_THAT(tryShell(fmt::format("(CATSCAN_THREADS=1 {0} classes {1} --format json; echo exit $? >&2) | "
+                                     "(head -c 1; : >{1}; cat) >/dev/null",
+                                     forShell(CATSCAN_PROGRAM), forShell(large)))
                     .output,
                 AllOf(HasSubstr(large.native() + ": was cut short while it was being read"), HasSubstr("exit 2")));
 }
@@ -163,16 +164,16 @@ TEST_F(Output, AnInputThatShrinksMeanwhileIsAnError) {
 TEST_F(Output, ManyThreadsAndAClosedPipe) {
     const std::string large = forShell(largeImage());
     for (const char* command : {"classes", "order --format json", "check", "snapshot"})
-        EXPECT_TRUE(program(formatted("{} {}", command, large), "CATSCAN_THREADS=1").output ==
-                    program(formatted("{} {}", command, large), "CATSCAN_THREADS=7").output)
+        EXPECT_TRUE(program(fmt::format("{} {}", command, large), "CATSCAN_THREADS=1").output ==
+                    program(fmt::format("{} {}", command, large), "CATSCAN_THREADS=7").output)
             << command;
-    EXPECT_EQ(program(formatted("classes {} | head -c 3", large)).output, "App");
+    EXPECT_EQ(program(fmt::format("classes {} | head -c 3", large)).output, "App");
 }
 
 TEST_F(Output, ColourIsForTerminalsOnly) {
     const auto onTerminal = [&](const char* environment) {
-        return tryShell(formatted("env {} script -qec \"{} order {}\" /dev/null </dev/null", environment,
-                                  forShell(CATSCAN_PROGRAM), forShell(image)))
+        return tryShell(fmt::format("env {} script -qec \"{} order {}\" /dev/null </dev/null", environment,
+                                    forShell(CATSCAN_PROGRAM), forShell(image)))
             .output;
     };
     EXPECT_THAT(onTerminal("-u NO_COLOR TERM=xterm"), HasSubstr("\x1b[32mwins"));
@@ -182,9 +183,9 @@ TEST_F(Output, ColourIsForTerminalsOnly) {
 
 TEST_F(Output, SlowWorkShowsProgressOnATerminalOnly) {
     // A baseline that arrives late through a pipe stands in for a huge app.
-    const std::string slow =
-        formatted("(sleep 3; echo x) | {} check {} --baseline /dev/stdin", forShell(CATSCAN_PROGRAM), forShell(image));
-    EXPECT_THAT(tryShell(formatted("script -qec {} /dev/null </dev/null", shellQuoted(slow))).output,
+    const std::string slow = fmt::format("(sleep 3; echo x) | {} check {} --baseline /dev/stdin",
+                                         forShell(CATSCAN_PROGRAM), forShell(image));
+    EXPECT_THAT(tryShell(fmt::format("script -qec {} /dev/null </dev/null", shellQuoted(slow))).output,
                 HasSubstr(" s  scanning"));
     EXPECT_THAT(tryShell(slow).output, AllOf(HasSubstr("not a readable baseline"), Not(HasSubstr("scanning"))));
 }

@@ -9,7 +9,7 @@ protected:
     Words formsOf(const std::string& source, const std::string& flags = "") {
         const auto& [arch, level] = GetParam();
         const Toolchain chain =
-            in("code", {.arch = arch, .chained = level == "Os", .compilerFlags = formatted("-{} {}", level, flags)});
+            in("code", {.arch = arch, .chained = level == "Os", .compilerFlags = fmt::format("-{} {}", level, flags)});
         const Path file = testdata("code") / (source + ".m");
         const Path object = chain.compile(file, "plain.o");
         if (arch == "arm64e")

@@ -136,7 +136,7 @@ TEST_F(Diffs, ImagesThatSwapHarmlesslyPass) {
 TEST_F(Diffs, InheritancePastTheLimitIsUnknown) {
     std::string chain = "@interface C0 : NSObject @end @implementation C0 - (void)test SAY @end\n";
     for (int depth = 1; depth <= 257; ++depth)
-        chain += formatted("@interface C{0} : C{1} @end @implementation C{0} @end\n", depth, depth - 1);
+        chain += fmt::format("@interface C{0} : C{1} @end @implementation C{0} @end\n", depth, depth - 1);
     const Doc result =
         ask({"diff", app("old", {chain}), app("new", {chain + category("C256", "A") + category("C257", "A")})}, 1);
     EXPECT_EQ(where(result.at("changes"), "kind", "winner-changed").at("class"), "C256");

@@ -30,7 +30,7 @@ std::string faultOf(const Words& words, const Path& file) {
         fault = "a control character";
     else if (code == 2 && err.find(file.native()) == std::string::npos)
         fault = "exit 2 without the file's name";
-    return fault == nullptr ? "" : formatted("{} from: catscan {}\n{}", fault, joined(words, " "), err);
+    return fault == nullptr ? "" : fmt::format("{} from: catscan {}\n{}", fault, joined(words, " "), err);
 }
 
 std::vector<Words> commandsFor(std::string_view target, std::string_view bytes, const Path& folder, Path& file) {

@@ -31,7 +31,7 @@ Words seedsFor(std::string_view target) {
             if (target == "image")
                 add(testdata("encodings/bin") / name);
     } else if (target == "container") {
-        shell(formatted(
+        shell(fmt::format(
             "{0} {1} && cd {1} && ln -s Frameworks Demo.app/link && zip -qry a.zip Demo.app && zip -qr -fz b.zip a.zip",
             forShell(testdata("demo/build.sh")), forShell(folder.path())));
         for (const Path& file : {folder / "a.zip", folder / "b.zip", testdata("demo/Info.plist"),
@@ -40,7 +40,7 @@ Words seedsFor(std::string_view target) {
     } else {
         for (const char* name : target == "origin" ? std::vector{"fuzz/companion.map", "fuzz/companion.dwarf"}
                                                    : std::vector{"stored/baseline-1.json", "stored/snapshot-1.json",
-                                                                 "stored/system-1.index", "stored/system-2.index"})
+                                                                 "stored/system-2.index"})
             add(testdata(name));
     }
     return seeds;

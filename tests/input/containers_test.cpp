@@ -8,11 +8,12 @@ namespace catscan::test {
 namespace {
 
 std::string plist(std::string_view members) {
-    return formatted(R"(<?xml version="1.0" encoding="UTF-8"?><plist version="1.0"><dict>{}</dict></plist>)", members);
+    return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?><plist version="1.0"><dict>{}</dict></plist>)",
+                       members);
 }
 
 std::string naming(std::string_view executable) {
-    return plist(formatted("<key>CFBundleExecutable</key><string>{}</string>", executable));
+    return plist(fmt::format("<key>CFBundleExecutable</key><string>{}</string>", executable));
 }
 
 std::string binaryPlist(const std::string& xml) {
@@ -55,15 +56,15 @@ protected:
         const Doc result = ask(words, code);
         for (const Doc& process : result.at("processes"))
             rows.push_back(
-                formatted("{}: {}", process.at("name").get<std::string>(),
-                          process.at("classes").empty()
-                              ? ""
-                              : joined(columns(process.at("classes").at(0).at("instance"), {"category"}), " ")));
+                fmt::format("{}: {}", process.at("name").get<std::string>(),
+                            process.at("classes").empty()
+                                ? ""
+                                : joined(columns(process.at("classes").at(0).at("instance"), {"category"}), " ")));
         return rows;
     }
 
     Path zip(const Path& parent, const std::string& flags, const std::string& name, const std::string& contents) {
-        shell(formatted("cd {} && zip -qr {} {} {}", forShell(parent), flags, forShell(folder / name), contents));
+        shell(fmt::format("cd {} && zip -qr {} {} {}", forShell(parent), flags, forShell(folder / name), contents));
         return folder / name;
     }
 
@@ -164,17 +165,17 @@ TEST_F(Containers, AnXCFrameworkGivesTheDeviceSliceByDefault) {
     simulator.archive(bundle / "a-simulator/libKit.a", {simulator.object("s", category("NSString", "Simulator"))});
     device.dylib(bundle / "ios-arm64/Kit.framework/Kit", {device.object("d", category("NSString", "Device"))});
     const auto entry = [](const char* identifier, const char* path, const char* arch, const char* variant) {
-        return formatted(
+        return fmt::format(
             "<dict><key>LibraryIdentifier</key><string>{}</string><key>LibraryPath</key><string>{}</"
             "string><key>SupportedPlatform</key>"
             "<string>ios</string><key>SupportedArchitectures</key><array><string>{}</string></array>{}</dict>",
             identifier, path, arch, variant);
     };
     writeFile(bundle / "Info.plist",
-              plist(formatted("<key>AvailableLibraries</key><array>{}{}</array>",
-                              entry("a-simulator", "libKit.a", "x86_64",
-                                    "<key>SupportedPlatformVariant</key><string>simulator</string>"),
-                              entry("ios-arm64", "Kit.framework", "arm64", ""))));
+              plist(fmt::format("<key>AvailableLibraries</key><array>{}{}</array>",
+                                entry("a-simulator", "libKit.a", "x86_64",
+                                      "<key>SupportedPlatformVariant</key><string>simulator</string>"),
+                                entry("ios-arm64", "Kit.framework", "arm64", ""))));
     EXPECT_THAT(processes({bundle}), ElementsAre("Kit: Device"));
     EXPECT_THAT(processes({zip(folder.path(), "", "Kit.xcframework.zip", "Kit.xcframework")}),
                 ElementsAre("Kit: Device"));
@@ -245,7 +246,7 @@ TEST_F(Containers, NothingInABundleLeadsOutsideIt) {
          {secret.native(), std::string("@rpath/libSecret.dylib"),
           std::string("@executable_path/../../outside/libSecret.dylib"),
           std::string("@executable_path/link/libSecret.dylib"), std::string("../../outside/libSecret.dylib")})
-        links.push_back(tools.dylib(formatted("twin{}.dylib", links.size()), {}, name));
+        links.push_back(tools.dylib(fmt::format("twin{}.dylib", links.size()), {}, name));
     tools.executable(app / "A", links);
     fs::create_symlink(secret.parent_path(), app / "link");
     writeFile(app / "B.framework/Info.plist", naming("../../../outside/libSecret.dylib"));
@@ -265,16 +266,16 @@ TEST_F(Containers, DamagedAndDeeplyNestedZipsAreRefused) {
                 HasSubstr("flipped.zip/Tool: the zip member"));
     EXPECT_THAT(refusal({"order", zip(folder / "zips", "-P secret", "locked.zip", "Tool")}), HasSubstr("password"));
     for (int depth = 1; depth <= 8; ++depth)
-        zip(folder.path(), "", formatted("{}.zip", depth), formatted("{}.zip", depth - 1));
+        zip(folder.path(), "", fmt::format("{}.zip", depth), fmt::format("{}.zip", depth - 1));
     EXPECT_THAT(processes({folder / "7.zip"}), ElementsAre("Tool: Tool"));
     EXPECT_THAT(refusal({"order", folder / "8.zip"}), HasSubstr("limit of 8"));
 
     // Each holds seven of the one before.
     for (int depth = 1; depth <= 3; ++depth) {
         for (int copy = 0; copy < 7; ++copy)
-            writeFile(folder / formatted("wide/{}.zip", copy),
-                      readFile(folder / (depth == 1 ? "0.zip" : formatted("wide{}.zip", depth - 1))));
-        zip(folder / "wide", "", formatted("wide{}.zip", depth), ".");
+            writeFile(folder / fmt::format("wide/{}.zip", copy),
+                      readFile(folder / (depth == 1 ? "0.zip" : fmt::format("wide{}.zip", depth - 1))));
+        zip(folder / "wide", "", fmt::format("wide{}.zip", depth), ".");
     }
     EXPECT_THAT(processes({folder / "wide2.zip"}), SizeIs(49));
     EXPECT_THAT(refusal({"order", folder / "wide3.zip"}), HasSubstr("limit of 256 zips"));
@@ -307,14 +308,14 @@ TEST_F(Containers, AnArchiveCutBetweenTwoMembersIsReported) {
 
 TEST_F(Containers, EveryArchiveFormatGivesTheSameMembers) {
     const std::string members =
-        formatted("{} {}", forShell(tools.object("foo", classFoo("+ (void)load SAY"))),
-                  forShell(tools.object("a name of over 16 bytes", category("Foo", "A", "+ (void)load SAY"))));
+        fmt::format("{} {}", forShell(tools.object("foo", classFoo("+ (void)load SAY"))),
+                    forShell(tools.object("a name of over 16 bytes", category("Foo", "A", "+ (void)load SAY"))));
     const Path library = folder / "libKit.a";
     for (const char* format : {"darwin", "bsd", "gnu", "coff"})
         for (const auto& [environment, flags] : {std::pair{"", "qcs"}, {"", "qcS"}, {"SYM64_THRESHOLD=0", "qcs"}}) {
             fs::remove(library);
-            shell(formatted("{} {} --format={} {} {} {}", environment, llvmTool("llvm-ar"), format, flags,
-                            forShell(library), members));
+            shell(fmt::format("{} {} --format={} {} {} {}", environment, llvmTool("llvm-ar"), format, flags,
+                              forShell(library), members));
             EXPECT_THAT(columns(askProcess({"load-order", library}).at("calls"), {"image"}),
                         ElementsAre("libKit.a(foo.o)", "libKit.a(a name of over 16 bytes.o)"))
                 << format << ' ' << environment << ' ' << flags;
@@ -324,8 +325,8 @@ TEST_F(Containers, EveryArchiveFormatGivesTheSameMembers) {
 TEST_F(Containers, AnAIXArchiveInAFolderIsPassedOver) {
     const Path library = tools.archive("libs/libKit.a", {code("Plain")});
     const Path foreign = library.parent_path() / "libAIX.a";
-    shell(formatted("{} --format=bigarchive qcS {} {}", llvmTool("llvm-ar"), forShell(foreign),
-                    forShell(writeFile(folder / "member", "text"))));
+    shell(fmt::format("{} --format=bigarchive qcS {} {}", llvmTool("llvm-ar"), forShell(foreign),
+                      forShell(writeFile(folder / "member", "text"))));
     EXPECT_THAT(processes({library.parent_path()}), ElementsAre("libKit.a: Plain"));
     EXPECT_THAT(refusal({"order", foreign}), HasSubstr("libAIX.a: is an AIX archive"));
 }
@@ -341,8 +342,8 @@ TEST_F(Containers, TheOutputOfLdRIsRead) {
     const std::string merged = testdata("encodings/relocatable.o");
     EXPECT_THAT(columns(askProcess({"why", merged, "-[Local clash]", "+[NSObject classClash]"}).at("answers"),
                         {"winner/category", "winner/imp"}),
-                ElementsAre(formatted("B {}", addressOf(merged, "-[Local(B) clash]")),
-                            formatted("B {}", addressOf(merged, "+[NSObject(B) classClash]"))));
+                ElementsAre(fmt::format("B {}", addressOf(merged, "-[Local(B) clash]")),
+                            fmt::format("B {}", addressOf(merged, "+[NSObject(B) classClash]"))));
 }
 
 } // namespace

@@ -33,7 +33,7 @@ protected:
     static void expectOrders(const std::string& app, const Words& byLoader, const std::string& loadOrder) {
         const Words releases{"ios12", "ios13", "ios15"};
         for (std::size_t index = 0; index < releases.size(); ++index) {
-            EXPECT_EQ(askProcess({"order", app, "--os", releases[index]}).at("dyld"), formatted("dyld{}", index + 2));
+            EXPECT_EQ(askProcess({"order", app, "--os", releases[index]}).at("dyld"), fmt::format("dyld{}", index + 2));
             EXPECT_EQ(priority({app, "--os", releases[index]}), byLoader[index]) << releases[index];
             EXPECT_EQ(loads({app, "--os", releases[index]}), loadOrder) << releases[index];
         }

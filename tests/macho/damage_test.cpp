@@ -15,7 +15,7 @@ TEST_F(Damage, APointerOutOfRangeIsNamedAndTheRestIsShown) {
     const std::string image = patch.set(field, std::uint64_t{0x7000000000}).save();
     const Doc result = ask({"categories", image}, 2);
     EXPECT_THAT(columns(result.at("problems"), {"file", "arch", "structure", "field", "address"}),
-                ElementsAre(formatted("{} arm64 category_t instanceMethods {}", image, kBase + field)));
+                ElementsAre(fmt::format("{} arm64 category_t instanceMethods {}", image, kBase + field)));
     EXPECT_THAT(
         columns(result.at("images").at(0).at("categories"), {"name", "complete", "instance_methods/0/selector"}),
         ElementsAre("A true test", "B false -"));

@@ -52,7 +52,7 @@ protected:
     }
     [[nodiscard]] std::string method(const char* selector, const char* types64, const char* types32,
                                      const char* symbol) const {
-        return formatted("{} {} {}", selector, is64() ? types64 : types32, addressOf(image, symbol));
+        return fmt::format("{} {} {}", selector, is64() ? types64 : types32, addressOf(image, symbol));
     }
 
     std::string image;
@@ -107,9 +107,9 @@ TEST_P(Fields, OfTheReplay) {
                 {"certain", "winner/class", "winner/category"}),
         ElementsAre("true Widget Local", "false NSString Extra", "false - -"));
     EXPECT_THAT(columns(askProcess({"load-order", image}).at("calls"), {"kind", "class", "category", "symbol", "imp"}),
-                ElementsAre(formatted("load NSString Extra - {}", addressOf(image, "+[NSString(Extra) load]")),
-                            formatted("initializer - - setUp {}", addressOf(image, "_setUp")),
-                            formatted("initializer - - setUpMore {}", addressOf(image, "_setUpMore"))));
+                ElementsAre(fmt::format("load NSString Extra - {}", addressOf(image, "+[NSString(Extra) load]")),
+                            fmt::format("initializer - - setUp {}", addressOf(image, "_setUp")),
+                            fmt::format("initializer - - setUpMore {}", addressOf(image, "_setUpMore"))));
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -10,7 +10,7 @@ protected:
         const Toolchain chain =
             in(name, {.mergeCategories = true, .useAppleLinker = GetParam(), .compilerFlags = "-g"});
         const auto both = [](const char* letter) {
-            return category("Foo", letter, formatted("- (void)test SAY\n- (void)only{} SAY", letter)) +
+            return category("Foo", letter, fmt::format("- (void)test SAY\n- (void)only{} SAY", letter)) +
                    category("NSString", letter);
         };
         return chain.executable("App", {chain.object("foo", padding + classFoo("- (void)test SAY")),
@@ -33,7 +33,7 @@ protected:
 TEST_P(Origins, AStrippedImageGetsThemBackFromItsMapAndItsDsym) {
     const Path app = link("full");
     const Path dsym = folder / "symbols/Renamed.dSYM";
-    shell(formatted("{} {} -o {}", llvmTool("dsymutil"), forShell(app), forShell(dsym)));
+    shell(fmt::format("{} {} -o {}", llvmTool("dsymutil"), forShell(app), forShell(dsym)));
     const Path bare = stripped(app, folder / "release/a/App");
     const Path map = folder / "full/App.map";
 
@@ -76,7 +76,7 @@ TEST_P(Origins, AStrippedImageGetsThemBackFromItsMapAndItsDsym) {
 TEST_P(Origins, AMapOrDsymOfAnotherBuildIsNotBelieved) {
     const Path bare =
         stripped(link("new", "void padding(void) { puts(\"\"); puts(\"\"); }\n"), folder / "release/a/App");
-    shell(formatted("{} {}", llvmTool("dsymutil"), forShell(link("old"))));
+    shell(fmt::format("{} {}", llvmTool("dsymutil"), forShell(link("old"))));
     const Words stale{bare, "--link-map", folder / "old/App.map", "--dsym", folder / "old/App.dSYM"};
     EXPECT_THAT(origins(stale, {"origin"}), Each("unknown"));
     Words command = stale;

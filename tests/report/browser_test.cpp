@@ -14,17 +14,17 @@ protected:
         words.insert(words.end(), {"-o", folder / "report.html"});
         words.insert(words.begin(), "report");
         EXPECT_EQ(cli(words).code, 0);
-        const std::string driver = formatted("<script>{}\nrunScenario('{}');</script></body>",
-                                             readFile(Path(CATSCAN_SOURCE_DIR) / "tests/report/drive.js"), scenario);
+        const std::string driver = fmt::format("<script>{}\nrunScenario('{}');</script></body>",
+                                               readFile(Path(CATSCAN_SOURCE_DIR) / "tests/report/drive.js"), scenario);
         const Path page =
             writeFile(folder / "driven.html", replaced(readFile(folder / "report.html"), "</body>", driver));
-        const std::string dom =
-            shell(formatted("$(command -v chromium || command -v chromium-browser || command -v google-chrome) "
-                            "--headless --disable-gpu --disable-quic "
-                            "--no-first-run --disable-background-networking --disable-component-update --disable-sync "
-                            "{} --user-data-dir={} "
-                            "--dump-dom {} 2>/dev/null",
-                            geteuid() == 0 ? "--no-sandbox" : "", forShell(folder / "profile"), forShell(page)));
+        const std::string dom = shell(
+            fmt::format("$(command -v chromium || command -v chromium-browser || command -v google-chrome) "
+                        "--headless --disable-gpu --disable-quic "
+                        "--no-first-run --disable-background-networking --disable-component-update --disable-sync "
+                        "{} --user-data-dir={} "
+                        "--dump-dom {} 2>/dev/null",
+                        geteuid() == 0 ? "--no-sandbox" : "", forShell(folder / "profile"), forShell(page)));
         const std::size_t start = dom.find("<!--observed ");
         return start == std::string::npos ? Doc(dom)
                                           : Doc::parse(dom.substr(start + 13, dom.find("-->", start) - start - 13));
@@ -32,7 +32,7 @@ protected:
 };
 
 TEST_F(Browser, SearchLinksKeysAndThemesWork) {
-    shell(formatted("{} {}", forShell(testdata("demo/build.sh")), forShell(folder.path())));
+    shell(fmt::format("{} {}", forShell(testdata("demo/build.sh")), forShell(folder.path())));
     const Doc seen = observe({folder / "Demo.app"}, "tour");
     ASSERT_TRUE(seen.is_object()) << seen;
     EXPECT_EQ(seen.at("sections"), Doc::array({"findings", "classes", "images", "loads"}));
@@ -67,7 +67,7 @@ TEST_F(Browser, NamesStayText) {
 TEST_F(Browser, TwentyThousandClassesAreDrawnAPageAtATime) {
     std::string source;
     for (int number = 0; number < 20'000; ++number)
-        source += formatted("@interface C{0} : NSObject @end @implementation C{0} @end\n", number);
+        source += fmt::format("@interface C{0} : NSObject @end @implementation C{0} @end\n", number);
     const Doc seen = observe({tools.object("many", source), "--all-classes"}, "large");
     ASSERT_TRUE(seen.is_object()) << seen;
     EXPECT_LT(seen.at("elements"), 2000);

@@ -62,7 +62,7 @@ void compareInherited(Words words, const Doc& recording) {
             const Doc inherited = cls.value().at(side).value("inherited", Doc::object());
             for (const auto& entry : inherited.items())
                 if (cls.key().find('@') == std::string::npos && entry.value().at("image") != kSystem) {
-                    words.push_back(formatted("{}[{} {}]", sign, cls.key(), entry.key()));
+                    words.push_back(fmt::format("{}[{} {}]", sign, cls.key(), entry.key()));
                     expected.push_back({{"message", words.back()}, {"winner", entry.value()}});
                 }
         }
@@ -117,7 +117,7 @@ TEST_P(Conformance, AgreesWithTheRecording) {
         Words inputs{app, "--os", os};
         for (const std::string& opened : Doc::parse(readFile(sources / "case.json")).value("dlopen", Words()))
             inputs.insert(inputs.end(), {"--dlopen", folder / opened});
-        const Path recording = formatted("expected-{}.json", objc4);
+        const Path recording = fmt::format("expected-{}.json", objc4);
         compare(inputs, Doc::parse(readFile(exists(sources / build.overrides / recording)
                                                 ? sources / build.overrides / recording
                                                 : sources / recording)));

@@ -30,7 +30,7 @@ Path writeFile(const Path& path, std::string_view contents) {
 }
 
 CommandResult tryShell(const std::string& command) {
-    FILE* pipe = popen(formatted("{{ {}\n}} 2>&1", command).c_str(), "r");
+    FILE* pipe = popen(fmt::format("{{ {}\n}} 2>&1", command).c_str(), "r");
     if (pipe == nullptr)
         throw std::runtime_error("cannot run " + command);
     std::string output;
@@ -44,7 +44,7 @@ CommandResult tryShell(const std::string& command) {
 std::string shell(const std::string& command) {
     CommandResult result = tryShell(command);
     if (result.code != 0)
-        throw std::runtime_error(formatted("failed with {}: {}\n{}", result.code, command, result.output));
+        throw std::runtime_error(fmt::format("failed with {}: {}\n{}", result.code, command, result.output));
     return std::move(result.output);
 }
 

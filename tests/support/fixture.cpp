@@ -36,7 +36,7 @@ Doc where(const Doc& items, const char* key, const Doc& value) {
     for (const Doc& item : items)
         if (item.at(key) == value)
             return item;
-    throw std::runtime_error(formatted("no item has {} {} in {}", key, value.dump(), items.dump()));
+    throw std::runtime_error(fmt::format("no item has {} {} in {}", key, value.dump(), items.dump()));
 }
 
 Words columns(const Doc& items, const Words& keys) {
@@ -69,16 +69,16 @@ Words findings(Words words) {
 }
 
 std::string category(std::string_view cls, std::string_view name, std::string_view members) {
-    return formatted("@implementation {} ({})\n{}\n@end\n", cls, name, members);
+    return fmt::format("@implementation {} ({})\n{}\n@end\n", cls, name, members);
 }
 
 std::string classFoo(std::string_view members) {
-    return formatted("ROOT\n@implementation Foo\n{}\n@end\n", members);
+    return fmt::format("ROOT\n@implementation Foo\n{}\n@end\n", members);
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
     if (text.find(from) == std::string::npos)
-        throw std::runtime_error(formatted("there is no {} to replace", from));
+        throw std::runtime_error(fmt::format("there is no {} to replace", from));
     for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
         text.replace(at, from.size(), to);
     return text;
@@ -89,7 +89,7 @@ std::string Fixture::app(const Path& name, const Words& sources, const Encoding&
     const Toolchain chain = in(name, encoding);
     std::vector<Path> inputs = flags;
     for (const std::string& source : sources)
-        inputs.push_back(chain.object(formatted("source{}", inputs.size() - flags.size()), source));
+        inputs.push_back(chain.object(fmt::format("source{}", inputs.size() - flags.size()), source));
     return chain.executable("App", inputs);
 }
 
@@ -101,7 +101,7 @@ std::size_t Patch::command(std::uint32_t kind, std::string_view text) const {
             return offset;
         offset += header.cmdsize;
     }
-    throw std::runtime_error(formatted("{} has no command {:#x} with {}", path_.native(), kind, text));
+    throw std::runtime_error(fmt::format("{} has no command {:#x} with {}", path_.native(), kind, text));
 }
 
 std::size_t Patch::section(std::string_view name) const {
@@ -119,10 +119,10 @@ Patch& Patch::retag(std::string_view installName, std::uint32_t kind) {
 }
 
 std::uint64_t addressOf(const Path& image, const std::string& symbol) {
-    const std::string table = '\n' + shell(formatted("{} {}", llvmTool("llvm-nm"), forShell(image)));
+    const std::string table = '\n' + shell(fmt::format("{} {}", llvmTool("llvm-nm"), forShell(image)));
     const std::size_t name = table.find(' ' + symbol + '\n');
     if (name == std::string::npos)
-        throw std::runtime_error(formatted("{} has no symbol {}", image.native(), symbol));
+        throw std::runtime_error(fmt::format("{} has no symbol {}", image.native(), symbol));
     return std::stoull(table.substr(table.rfind('\n', name) + 1), nullptr, 16);
 }
 

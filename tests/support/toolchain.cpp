@@ -26,10 +26,10 @@ Toolchain::Toolchain(Path folder, Encoding encoding) : folder_(std::move(folder)
 }
 
 void Toolchain::writeStub(std::string_view name, std::string_view installName, std::string_view exports) const {
-    writeFile(folder_ / "obj" / formatted("lib{}.tbd", name),
-              formatted("--- !tapi-tbd\ntbd-version: 4\ntargets: [ {0}-{1} ]\ninstall-name: {2}\nexports:\n  - "
-                        "targets: [ {0}-{1} ]\n    {3}\n...\n",
-                        encoding_.arch, encoding_.platform, installName, exports));
+    writeFile(folder_ / "obj" / fmt::format("lib{}.tbd", name),
+              fmt::format("--- !tapi-tbd\ntbd-version: 4\ntargets: [ {0}-{1} ]\ninstall-name: {2}\nexports:\n  - "
+                          "targets: [ {0}-{1} ]\n    {3}\n...\n",
+                          encoding_.arch, encoding_.platform, installName, exports));
 }
 
 Path Toolchain::compile(const Path& source, const Path& output, std::string_view flags) const {
@@ -37,7 +37,8 @@ Path Toolchain::compile(const Path& source, const Path& output, std::string_view
     // To merge categories or write relative method lists, lld needs symbols on the strings, which x86_64 objects drop.
     const bool keepLabels = !encoding_.useAppleLinker && encoding_.arch == "x86_64" &&
                             (encoding_.mergeCategories || encoding_.relativeMethods);
-    shell(formatted("{} -target {}-apple-{}{}{} -nostdinc -w -fblocks -fno-stack-protector -I {} {} {} {} -c {} -o {}",
+    shell(
+        fmt::format("{} -target {}-apple-{}{}{} -nostdinc -w -fblocks -fno-stack-protector -I {} {} {} {} -c {} -o {}",
                     llvmTool("clang"), encoding_.arch, encoding_.platform.substr(0, dash), encoding_.version,
                     encoding_.platform.substr(dash), forShell(testdata("include")), keepLabels ? "-Wa,-L" : "",
                     encoding_.compilerFlags, flags, forShell(source), forShell(folder_ / output)));
@@ -46,14 +47,14 @@ Path Toolchain::compile(const Path& source, const Path& output, std::string_view
 
 Path Toolchain::object(const std::string& name, std::string_view source, std::string_view flags) const {
     return compile(writeFile(folder_ / "obj" / (name + ".m"), source), Path("obj") / (name + ".o"),
-                   formatted("-include objc.h {}", flags));
+                   fmt::format("-include objc.h {}", flags));
 }
 
 Path Toolchain::archive(const Path& name, const std::vector<Path>& members) const {
     std::filesystem::create_directories((folder_ / name).parent_path());
     std::filesystem::remove(folder_ / name);
-    shell(formatted("{} --format=darwin qcs {} {}", llvmTool("llvm-ar"), forShell(folder_ / name),
-                    joined(members | std::views::transform(forShell), " ")));
+    shell(fmt::format("{} --format=darwin qcs {} {}", llvmTool("llvm-ar"), forShell(folder_ / name),
+                      joined(members | std::views::transform(forShell), " ")));
     return folder_ / name;
 }
 
@@ -65,7 +66,7 @@ Path Toolchain::link(const Path& name, std::string_view kindFlags, const std::ve
     const std::string_view merging = !encoding_.mergeCategories ? "-no_objc_category_merging"
                                      : encoding_.useAppleLinker ? ""
                                                                 : "-objc_category_merging";
-    shell(formatted(
+    shell(fmt::format(
         "{0} -arch {1} -platform_version {2} {3} {3} -no_adhoc_codesign {4} {5} {6} -L{7} {8} {9} -lobjc "
         "-lSystem {10} -o {11}",
         encoding_.useAppleLinker ? forShell(appleLinker()) : llvmTool("ld64.lld") + " --threads=1", encoding_.arch,
@@ -91,7 +92,7 @@ Path Toolchain::dylib(const Path& name, const std::vector<Path>& inputs, const s
 
 Path stripped(const Path& image, const Path& output) {
     std::filesystem::create_directories(output.parent_path());
-    shell(formatted("{} -x -S {} -o {}", llvmTool("llvm-strip"), forShell(image), forShell(output)));
+    shell(fmt::format("{} -x -S {} -o {}", llvmTool("llvm-strip"), forShell(image), forShell(output)));
     return output;
 }
 

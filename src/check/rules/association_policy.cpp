@@ -51,10 +51,10 @@ void findWrongPolicies(const ClassView& view, Findings& findings) {
                      .selector = accessors.attributes.setter,
                      .side = side,
                      .subject = property.name,
-                     .summary =
-                         formatted("{}.{} is declared ({}) but stored with {}{}", displayName(view.cls.name),
-                                   property.name, accessors.attributes.declaration(), nameOf(*accessors.policy),
-                                   verdict->second == Severity::Note ? "" : ", so it dangles once the object is freed"),
+                     .summary = fmt::format(
+                         "{}.{} is declared ({}) but stored with {}{}", displayName(view.cls.name), property.name,
+                         accessors.attributes.declaration(), nameOf(*accessors.policy),
+                         verdict->second == Severity::Note ? "" : ", so it dangles once the object is freed"),
                      .parties = {partyOf(view.process, MethodEntry{list, side, *accessors.setter})}});
             }
         }

@@ -27,8 +27,8 @@ Finding conflict(std::string_view rule, const ClassView& view, std::span<const M
     if (differing == entries.end())
         return contestFinding(rule, Severity::Warning, view, entries, std::move(summary));
     return contestFinding(rule, Severity::Error, view, entries,
-                          formatted("{}, with different types ({} and {})", summary, entries.front().method.types,
-                                    differing->method.types));
+                          fmt::format("{}, with different types ({} and {})", summary, entries.front().method.types,
+                                      differing->method.types));
 }
 
 void judge(const ClassView& view, const std::vector<MethodEntry>& entries, Findings& findings) {
@@ -46,9 +46,9 @@ void judge(const ClassView& view, const std::vector<MethodEntry>& entries, Findi
         const bool anyUnknown = std::ranges::any_of(categories, isUnknown);
         findings.push_back(
             conflict("category-conflict", view, categories,
-                     anyUnknown ? formatted("{} is implemented {} times, and nothing names the merged categories", name,
-                                            categories.size())
-                                : formatted("{} is implemented by {} categories", name, categories.size())));
+                     anyUnknown ? fmt::format("{} is implemented {} times, and nothing names the merged categories",
+                                              name, categories.size())
+                                : fmt::format("{} is implemented by {} categories", name, categories.size())));
         if (isFetchRequest && anyUnknown && categories.size() == 2 && !categories.back().owner->isCategory())
             findings.back().severity = Severity::Note;
     }
@@ -56,7 +56,7 @@ void judge(const ClassView& view, const std::vector<MethodEntry>& entries, Findi
     const auto own = std::ranges::find_if(entries, isOwn);
     if (own != entries.end() && !isOwn(winner) && !isSystem(*own)) {
         findings.push_back(conflict("replaces-own-method", view, std::array{winner, *own},
-                                    formatted("a category replaces the class's own {}", name)));
+                                    fmt::format("a category replaces the class's own {}", name)));
         if (isFetchRequest)
             findings.back().severity = Severity::Note;
     }

@@ -118,8 +118,8 @@ void findDroppedCategories(std::span<const Process* const> product, std::span<co
                  .severity = Severity::Error,
                  .className = category.owner->className,
                  .subject = category.owner->categoryName,
-                 .summary = formatted("the linker left out {}, so its methods will be unrecognized selectors",
-                                      implementationName(category.owner->className, category.owner->categoryName)),
+                 .summary = fmt::format("the linker left out {}, so its methods will be unrecognized selectors",
+                                        implementationName(category.owner->className, category.owner->categoryName)),
                  .parties = {partyOf(*product.front(), category)}});
 }
 

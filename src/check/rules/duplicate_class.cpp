@@ -28,7 +28,7 @@ void findDuplicateClasses(const Process& process, Findings& findings) {
                 finding.parties.back().reason =
                     "a lookup by name finds the first registered, while each image's own code uses its own";
         }
-        finding.summary = formatted("{} is defined in {} images", displayName(name), finding.parties.size());
+        finding.summary = fmt::format("{} is defined in {} images", displayName(name), finding.parties.size());
         if (finding.parties.size() > 1)
             findings.push_back(std::move(finding));
     }

@@ -9,9 +9,10 @@ namespace {
 
 Finding hiding(std::string_view rule, Severity severity, const ClassView& view, const MethodEntry& winner,
                const MethodEntry& hidden, std::string_view whose) {
-    Finding finding = contestFinding(
-        rule, severity, view, std::array{winner},
-        formatted("{} hides {} {}", messageName(view.cls, winner.side, winner.method.selector), whose, hidden.name()));
+    Finding finding =
+        contestFinding(rule, severity, view, std::array{winner},
+                       fmt::format("{} hides {} {}", messageName(view.cls, winner.side, winner.method.selector), whose,
+                                   hidden.name()));
     finding.parties.push_back(partyOf(view.process, hidden));
     finding.parties.back().reason = "the lookup stops before it reaches that class";
     return finding;
@@ -30,9 +31,10 @@ void findHiddenMethods(const ClassView& view, const Inherited& inherited, Findin
             for (const MethodOrder::Position other : *contest) {
                 const MethodEntry rival = order.entry(other);
                 if (rival.image->info().isSystem) {
-                    findings.push_back(contestFinding(
-                        "replaces-system-method", Severity::Error, view, std::array{entry, rival},
-                        formatted("a category replaces the system's {}", messageName(view.cls, order.side, selector))));
+                    findings.push_back(contestFinding("replaces-system-method", Severity::Error, view,
+                                                      std::array{entry, rival},
+                                                      fmt::format("a category replaces the system's {}",
+                                                                  messageName(view.cls, order.side, selector))));
                     return;
                 }
                 classHasOwn |= !rival.owner->isCategory() && rival.method.category.empty();

@@ -61,9 +61,9 @@ Finding report(const ClassView& view, std::string_view category, const std::vect
     for (const Written* copy : copies)
         entries.push_back((*copy)[shown].order->entry((*copy)[shown].position));
     Finding finding = contestFinding("linked-twice", Severity::Warning, view, entries,
-                                     formatted("{} is present {} times, with the same {}",
-                                               implementationName(view.cls.name, category), copies.size(),
-                                               first.size() == 1 ? "method" : counted(first.size(), "method")));
+                                     fmt::format("{} is present {} times, with the same {}",
+                                                 implementationName(view.cls.name, category), copies.size(),
+                                                 first.size() == 1 ? "method" : counted(first.size(), "method")));
     finding.selector.clear();
     finding.side = Side::Instance;
     finding.subject = category;

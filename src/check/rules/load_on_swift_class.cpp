@@ -23,9 +23,9 @@ void findLoadOnSwiftClass(const ClassView& view, Findings& findings) {
                             .selector = "load",
                             .side = Side::Class,
                             .subject = category.owner->categoryName,
-                            .summary = formatted("the runtime aborts the launch, because the Swift class {} has a "
-                                                 "non-lazy category, as +load makes one",
-                                                 displayName(cls.name)),
+                            .summary = fmt::format("the runtime aborts the launch, because the Swift class {} has a "
+                                                   "non-lazy category, as +load makes one",
+                                                   displayName(cls.name)),
                             .parties = {party}});
     }
 }

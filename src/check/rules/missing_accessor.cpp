@@ -74,8 +74,8 @@ void findMissingAccessors(const ClassView& view, const Inherited& inherited, Fin
              .selector = accessor.selector,
              .side = accessor.side,
              .subject = property.value.name,
-             .summary = formatted("nothing implements {}, an accessor of the property {}",
-                                  messageName(view.cls, accessor.side, accessor.selector), property.value.name),
+             .summary = fmt::format("nothing implements {}, an accessor of the property {}",
+                                    messageName(view.cls, accessor.side, accessor.selector), property.value.name),
              .parties = {partyOf(view.process, static_cast<const ListOwner&>(property))}});
     }
 }

@@ -10,7 +10,7 @@ void findNeverLoadedImages(const Process& process, Findings& findings) {
                 {.rule = &ruleNamed("never-loaded-image"),
                  .severity = Severity::Note,
                  .subject = image->info().name,
-                 .summary = formatted(
+                 .summary = fmt::format(
                      "{} is embedded but nothing links it, so {} never attached, such as {}", image->info().name,
                      counted(categories.size(), "category") + (categories.size() == 1 ? " is" : " are"),
                      implementationName(categories.front().className, categories.front().categoryName)),

@@ -65,9 +65,9 @@ void OSDependentWinners::find(const ClassView& view, Findings& findings) const {
                 }
                 const MethodEntry* outcome = certain ? best : nullptr;
                 if (outcomes.empty() || outcome != previous)
-                    outcomes.push_back(formatted("from {} ({}) {}", replay->os.displayName(), replay->os.loaderName(),
-                                                 certain ? best->image->info().name + "'s runs"
-                                                         : "it hangs on system libraries that were not read"));
+                    outcomes.push_back(fmt::format("from {} ({}) {}", replay->os.displayName(), replay->os.loaderName(),
+                                                   certain ? best->image->info().name + "'s runs"
+                                                           : "it hangs on system libraries that were not read"));
                 varies |= outcomes.size() > 1;
                 previous = outcome;
             }
@@ -76,9 +76,9 @@ void OSDependentWinners::find(const ClassView& view, Findings& findings) const {
             const bool forced = std::ranges::count(canAlwaysWin, true) == 0;
             findings.push_back(contestFinding(
                 "os-dependent-winner", forced ? Severity::Error : Severity::Note, view, entries,
-                formatted("the winner of {} {} on the OS: {}. On {}",
-                          messageName(view.cls, order.side, entries.front().method.selector),
-                          forced ? "depends" : "may depend", joined(outcomes), view.process.os().displayName())));
+                fmt::format("the winner of {} {} on the OS: {}. On {}",
+                            messageName(view.cls, order.side, entries.front().method.selector),
+                            forced ? "depends" : "may depend", joined(outcomes), view.process.os().displayName())));
         }
 }
 

@@ -25,7 +25,7 @@ void findUnprefixedSelectors(const ClassView& view, Findings& findings) {
              .className = view.cls.name,
              .selector = std::string(entry.method.selector),
              .side = order.side,
-             .summary = formatted("{} has no prefix", messageName(view.cls, order.side, entry.method.selector)),
+             .summary = fmt::format("{} has no prefix", messageName(view.cls, order.side, entry.method.selector)),
              .parties = {partyOf(view.process, entry)}});
     });
 }
