@@ -45,7 +45,7 @@ target_include_directories(catscan_internal SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS
 target_link_libraries(catscan_internal INTERFACE nlohmann_json::nlohmann_json catscan::dependencies)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/(cli|report)/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|cli/commands|report)/[^/]*$")
 add_library(catscan STATIC ${library_sources})
 add_library(catscan::catscan ALIAS catscan)
 target_compile_features(catscan PUBLIC cxx_std_20)
@@ -63,7 +63,7 @@ endforeach()
 configure_file(src/report/page/page.h.in generated/report/page.h @ONLY)
 
 # The commands, apart from main so that tests and fuzzers can run them in process.
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp src/report/*.cpp)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp src/cli/commands/*.cpp src/report/*.cpp)
 list(FILTER command_sources EXCLUDE REGEX "/main.cpp$")
 add_library(catscan_commands STATIC ${command_sources})
 target_include_directories(catscan_commands PRIVATE ${PROJECT_BINARY_DIR}/generated)

@@ -29,7 +29,7 @@ public:
 
     struct Outcome {
         std::size_t accepted = 0;
-        /// Of those, how many have a winner that stripping hides, so that a flip would go unseen.
+        /// Of those, how many have rivals that nothing tells apart, so that a flip would go unseen.
         std::size_t unverified = 0;
         /// Entries that were looked for and match no finding.
         std::vector<const Entry*> stale;

@@ -27,20 +27,30 @@ struct Provider {
     std::string_view category; ///< Empty for the class itself, and when unknown.
     std::string_view types;
     Evidence evidence = Evidence::Confirmed;
+    /// These tell rivals apart where names do not. They are kept only for an implementation that has a rival, and each
+    /// is empty or 0 where it is unknown.
+    std::uint64_t code = 0;     ///< A fingerprint of its instructions.
+    std::uint64_t siblings = 0; ///< A hash of the selectors of its category.
+    std::string_view object;
 
     bool operator==(const Provider&) const = default;
 };
 
-/// One side of a finding: a method or, with no selector, a category, a class or, with no owner, an image.
+/// One party to a finding: a method or, with no selector, a category, a class or, with no owner, an image.
 struct Party {
     MethodEntry entry;
     Provider provider;
     Source source;
-    std::string reason; ///< Why it loses to the first party.
+    std::string reason;   ///< Why it loses to the first party.
+    std::string function; ///< Its name, if it is a function that sends or swizzles rather than an implementation.
 
     /// "-[Foo(A) test] in App (libKit.a(a.o), a.m:12)"
     [[nodiscard]] std::string description() const;
 };
+
+/// How Finding::cause starts for one library that is in several images, and for categories that share selectors.
+inline constexpr std::string_view kLibraryTwiceCause = "library-twice";
+inline constexpr std::string_view kOverlapCause = "overlap";
 
 struct Finding {
     const Rule* rule = nullptr;
@@ -55,6 +65,12 @@ struct Finding {
     std::vector<std::string> methods; ///< For `linked-twice`: the category's selectors, with their signs.
     std::vector<std::string_view> archs;
     std::vector<std::string_view> processes;
+    std::vector<std::string_view> platforms;
+    /// Equal for findings that one change would remove.
+    std::string cause;
+    /// For a conflict: the losing images that send the selector, and so run code that they did not write.
+    std::vector<std::string_view> hurts;
+    std::optional<bool> sameCode; ///< Whether the rivals' code is the same. Absent if unknown.
 
     /// The summary and every party on one line.
     [[nodiscard]] std::string message() const;
@@ -74,12 +90,32 @@ struct CheckOptions {
     [[nodiscard]] bool isEnabled(std::string_view rule) const;
 };
 
+/// What is said of a process that was checked.
+struct CheckedProcess {
+    std::string name;
+    std::string arch;
+    std::string platform;
+    OSRelease os;
+    bool isPrediction = false;
+    bool hasSystemImages = false;
+};
+
 struct CheckResult {
-    /// Errors first. A finding that several slices or processes share is here once.
+    /// Copies what the findings point at, and lets go of the processes and their files. The images of the findings'
+    /// parties then have only their info().
+    void releaseProcesses();
+    /// Takes in the result of other inputs, which must have been released.
+    void merge(CheckResult other);
+
+    /// Errors first, and among equals those that hurt. A finding that several slices or processes share is here once.
     std::vector<Finding> findings;
+    std::vector<CheckedProcess> checked;
+    /// What the check assumed or could not look at, in sentences.
+    std::vector<std::string> notes;
     /// What the findings point into.
     std::vector<std::shared_ptr<const Process>> processes;
     std::vector<std::shared_ptr<const Image>> linkedFrom;
+    std::vector<std::shared_ptr<const void>> copies;
 };
 
 /// The result is a pass only if `inputs.problems()` then has nothing unreadable.

@@ -4,6 +4,11 @@
 
 namespace catscan {
 
+/// Whether a pattern has a wildcard.
+inline bool isGlob(std::string_view pattern) {
+    return pattern.find_first_of("*?[") != std::string_view::npos;
+}
+
 /// Shell-style patterns that choose what is shown, never what is replayed. No patterns match everything.
 struct Filter {
     std::vector<std::string> classes;   ///< Against the runtime name or the readable one.

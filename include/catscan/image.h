@@ -194,21 +194,6 @@ struct Source {
     [[nodiscard]] std::string text() const;
 };
 
-enum class AssociationPolicy : std::uint8_t { Unknown, Assign, RetainNonatomic, CopyNonatomic, Retain, Copy };
-
-/// A call to `objc_setAssociatedObject`.
-struct AssociationCall {
-    std::uint64_t address = 0;
-    AssociationPolicy policy = AssociationPolicy::Unknown;
-};
-
-/// What a `+load` or an initializer may do to method lists.
-struct Swizzling {
-    enum class Verdict : std::uint8_t { No, Yes, Unknown };
-    Verdict verdict = Verdict::No;
-    std::vector<std::string_view> selectors;
-};
-
 struct Initializer {
     std::uint64_t address = 0;
     std::string name; ///< Demangled; empty without a symbol.
@@ -220,7 +205,29 @@ struct ClassExport {
 };
 
 class Image;
+class ImageCode;
 using ImagePtr = std::shared_ptr<const Image>;
+
+/// What only a binary has. A system index leaves these out, since no replay needs them.
+class ImageDetails {
+public:
+    [[nodiscard]] virtual List<Ivar> ivars(ListRef list) const = 0;
+    /// `__objc_protolist`.
+    [[nodiscard]] virtual std::span<const Protocol> protocolDefinitions() const = 0;
+    /// One of a protocol's four lists, with the extended type encodings if the protocol has them.
+    [[nodiscard]] virtual List<Method> protocolMethods(const Protocol& protocol, Side side, bool optional) const = 0;
+    /// The names of the properties that these protocols, and those they inherit, declare.
+    [[nodiscard]] virtual List<std::string_view> protocolProperties(ListRef list) const = 0;
+    [[nodiscard]] virtual std::vector<ClassExport> classExports() const = 0;
+    /// Symbols that dyld searches every image for: flat-namespace and weak-definition imports.
+    [[nodiscard]] virtual std::vector<std::string_view> searchedImports() const = 0;
+    [[nodiscard]] virtual Source sourceOf(const Implementation& owner, const Method& method) const = 0;
+    /// Its functions. For catscan's own use.
+    [[nodiscard]] virtual const ImageCode& code() const = 0;
+
+protected:
+    ~ImageDetails() = default;
+};
 
 /// One architecture of a linked image or an object file. Safe to use from several threads. No method throws on
 /// damage: what cannot be read is marked incomplete and listed by problems().
@@ -232,54 +239,48 @@ public:
 
     /// Classes are reached by index, so that a system index need not decode them all. Those of `__objc_classlist` come
     /// first, in its order, and then Swift's stubs.
-    [[nodiscard]] virtual std::size_t classCount() const = 0;
+    [[nodiscard]] std::size_t classCount() const { return classCount_; }
     [[nodiscard]] virtual const Class& classAt(std::size_t index) const = 0;
     [[nodiscard]] virtual std::string_view className(std::size_t index) const = 0;
     /// `__objc_catlist`, then `__objc_catlist2`.
-    [[nodiscard]] virtual std::span<const Category> categories() const = 0;
+    [[nodiscard]] std::span<const Category> categories() const { return categories_; }
     /// Indexes of the classes in `__objc_nlclslist` and of the categories in `__objc_nlcatlist`, in list order.
     /// A class that only `__objc_nlclslist` has gets an index from classCount() up, which classAt() takes too.
-    [[nodiscard]] virtual std::span<const std::uint32_t> nonLazyClasses() const = 0;
-    [[nodiscard]] virtual std::span<const std::uint32_t> nonLazyCategories() const = 0;
+    [[nodiscard]] std::span<const std::uint32_t> nonLazyClasses() const { return nonLazyClasses_; }
+    [[nodiscard]] std::span<const std::uint32_t> nonLazyCategories() const { return nonLazyCategories_; }
     [[nodiscard]] virtual std::vector<Initializer> initializers() const = 0;
 
     /// The methods in file order, each with the category that it was written in.
     [[nodiscard]] virtual MethodList methods(const Implementation& owner, Side side) const = 0;
     /// The same entries' selectors alone, which is several times quicker.
-    [[nodiscard]] virtual List<std::string_view> selectors(const Implementation& owner, Side side) const = 0;
+    [[nodiscard]] virtual List<std::string_view> selectors(ListRef list) const = 0;
+    [[nodiscard]] List<std::string_view> selectors(const Implementation& owner, Side side) const {
+        return selectors(owner.methods[side]);
+    }
     [[nodiscard]] virtual List<Property> properties(ListRef list) const = 0;
     [[nodiscard]] virtual List<std::string_view> protocols(ListRef list) const = 0;
-    [[nodiscard]] virtual List<Ivar> ivars(ListRef /*list*/) const { return {}; }
-    /// The names of the properties that these protocols, and those they inherit, declare.
-    [[nodiscard]] virtual List<std::string_view> protocolProperties(ListRef /*list*/) const { return {}; }
 
     /// The class that the image exports under this symbol. A re-export comes back as an import.
     [[nodiscard]] virtual std::optional<ClassRef> findExport(std::string_view symbol) const = 0;
-    /// All of them, for linking object files and for making an index.
-    [[nodiscard]] virtual std::vector<ClassExport> classExports() const { return {}; }
-    /// Symbols that dyld searches every image for: flat-namespace and weak-definition imports.
-    [[nodiscard]] virtual std::vector<std::string_view> searchedImports() const { return {}; }
-
-    [[nodiscard]] virtual Source sourceOf(const Implementation& /*owner*/, const Method& /*method*/) const {
-        return {};
-    }
-    /// Whether the image imports `objc_setAssociatedObject`.
-    [[nodiscard]] virtual bool usesAssociatedObjects() const { return false; }
-    /// The method's own calls to it. Code that cannot be decoded gives one call with no address and no policy.
-    [[nodiscard]] virtual std::vector<AssociationCall> associationCalls(const Method& /*method*/) const { return {}; }
-    /// Follows the function at `address`, which belongs to `owner` if it is a `+load`.
-    [[nodiscard]] virtual Swizzling swizzling(std::uint64_t /*address*/, const Implementation* /*owner*/) const {
-        return {};
-    }
 
     /// What has gone wrong so far. Reading a list can add to it.
     [[nodiscard]] virtual std::vector<Problem> problems() const = 0;
 
+    /// Null for an image that comes from an index or from the built-in table.
+    [[nodiscard]] virtual const ImageDetails* details() const = 0;
+    /// Incomplete if the image has no details.
+    [[nodiscard]] List<Ivar> ivars(ListRef list) const;
+    /// Empty for a system image, so that an index gives the same answers as its folder.
+    [[nodiscard]] Source sourceOf(const Implementation& owner, const Method& method) const;
     /// The file name of the library that a class is imported from, or this image's name. Empty if it has none.
     [[nodiscard]] std::string_view libraryOf(const ClassRef& cls) const;
 
 protected:
     ImageInfo info_;
+    std::size_t classCount_ = 0;
+    std::span<const Category> categories_;
+    std::span<const std::uint32_t> nonLazyClasses_;
+    std::span<const std::uint32_t> nonLazyCategories_;
 };
 
 } // namespace catscan

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <catscan/associations.h>
 #include <catscan/filter.h>
+#include <catscan/launch.h>
 #include <catscan/runtime_class.h>
 
 #include <memory>
@@ -15,6 +17,7 @@ struct Call {
     Swizzling swizzling;
 
     [[nodiscard]] std::string name() const;
+    [[nodiscard]] std::uint64_t address() const { return load ? load->method.imp : initializer.address; }
 };
 
 struct Message {
@@ -24,6 +27,8 @@ struct Message {
 
     /// Reads `-[Foo test]` or `+[Foo make]`. A category in parentheses is ignored, as it is in a message send.
     static std::optional<Message> parse(std::string_view text);
+    /// The messages that a crash line or a whole crash log calls unrecognized.
+    static std::vector<Message> findUnrecognized(std::string_view log);
     [[nodiscard]] std::string text() const;
 };
 
@@ -67,7 +72,15 @@ struct Answer {
     std::vector<std::string> caveats;
     /// A category on NSObject that the lookup would reach if the unread classes in between lack the method.
     std::optional<MethodEntry> mayInherit;
-    std::vector<const Call*> swizzlers; ///< The first 32 that name the selector. A caveat counts the rest.
+    AfterLaunch afterLaunch;
+    std::vector<const Call*> swizzlers; ///< The first 32 that change a method of this name. A caveat counts the rest.
+    /// The first 32 hooks that may be on the message's way, at launch or later.
+    std::vector<const Swizzle*> swizzles;
+    /// Where nothing implements it: who sends the selector, and methods that are nearly the one asked for.
+    std::vector<Sender> senders;
+    std::vector<MethodEntry> nearMisses;
+    std::vector<MethodEntry>
+        leftOut; ///< For a caller that has the static libraries: the methods that the linker dropped.
 
     [[nodiscard]] bool isImplemented() const { return winner || runtimeInitializeOf != nullptr; }
 };
@@ -81,7 +94,9 @@ struct UnreadLibrary {
 
 inline constexpr std::string_view kMainRole = "(main)";
 
+class Launch;
 class Runtime;
+class Senders;
 
 /// One executable in one architecture, replayed as one OS release would load it. Safe to use from several threads.
 /// It keeps its images alive.
@@ -93,6 +108,8 @@ public:
     [[nodiscard]] const std::string& name() const;
     [[nodiscard]] const std::string& arch() const;
     [[nodiscard]] const Target& target() const;
+    /// "ios-simulator"
+    [[nodiscard]] const std::string& platformName() const;
     [[nodiscard]] const OSRelease& os() const;
     /// There is no executable: the libraries are replayed as if an app linked them in the order given.
     [[nodiscard]] bool isPrediction() const;
@@ -104,13 +121,19 @@ public:
     [[nodiscard]] std::vector<const Image*> neverLoaded() const;
     /// Images that only delay-init links reach, which the runtime does not see until something opens them.
     [[nodiscard]] std::vector<const Image*> delayed() const;
+    /// Which of those two kinds were replayed as if they were opened, in sentences.
+    [[nodiscard]] std::vector<std::string> assumptions() const;
     /// Whether any library came from Options::system.
     [[nodiscard]] bool hasSystemImages() const;
+    /// "iOS 26.5": the SDK whose public API stands in for the system. Empty if Options::system was given.
+    [[nodiscard]] std::string_view publicApiName() const;
     /// A name for an image that survives renaming its file: kMainRole, or the end of its install name.
     [[nodiscard]] std::string_view roleOf(const Image& image) const;
 
     /// The classes that the inputs extend but do not define, by name, then those that they define, by image.
     [[nodiscard]] std::span<const RuntimeClass* const> classes() const;
+    /// The classes of a name, runtime or readable, the system's too. The first is the one that objc_getClass finds.
+    [[nodiscard]] std::vector<const RuntimeClass*> classesNamed(std::string_view name) const;
     /// For two entries of one class: whether the winner stays ahead whatever was not read, and why it is ahead.
     [[nodiscard]] bool certainlyBeats(const MethodEntry& winner, const MethodEntry& rival) const;
     [[nodiscard]] Reason explain(const MethodEntry& winner, const MethodEntry& rival) const;
@@ -124,13 +147,26 @@ public:
 
     /// Every +load and static initializer, in call order.
     [[nodiscard]] const std::vector<Call>& loadOrder() const;
+    /// Every hook: those of the launch in the order installed, and then those that code may install later.
+    [[nodiscard]] const std::vector<Swizzle>& swizzles() const;
+    /// What was not followed in finding those, in sentences.
+    [[nodiscard]] std::vector<std::string> swizzlingGaps() const;
+    /// Who implements and who sends each selector that a pattern matches. A pattern with no wildcard is always listed.
+    [[nodiscard]] std::vector<SelectorUses> uses(std::span<const std::string> patterns) const;
+    [[nodiscard]] const Associations& associations() const;
+
     [[nodiscard]] std::vector<Problem> problems() const;
 
     /// For catscan's own use.
     [[nodiscard]] const Runtime& runtime() const { return *runtime_; }
+    [[nodiscard]] const Launch& launch() const;
+    [[nodiscard]] const Senders& senders() const;
 
 private:
+    struct Analyses;
+
     std::unique_ptr<Runtime> runtime_;
+    std::unique_ptr<Analyses> analyses_;
 };
 
 } // namespace catscan

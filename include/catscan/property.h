@@ -25,13 +25,13 @@ bool hasIvar(const Property& property);
 
 /// A property beside the methods of the category or class that declares it.
 struct PropertyAccessors {
-    PropertyAccessors(const Image& image, const Property& property, const class MethodsBySelector& methods);
+    PropertyAccessors(const Property& property, const class MethodsBySelector& methods);
 
     PropertyAttributes attributes;
     const Method* getter = nullptr;
     const Method* setter = nullptr;
-    /// What the setter passes. Absent without a setter here, and for a property backed by an ivar.
-    std::optional<AssociationPolicy> policy;
+    /// Whether it has a setter here and no ivar, and so may be kept as an associated object.
+    bool mayBeAssociated = false;
 };
 
 /// Finds the first entry with a selector in a list, which must outlive it.
@@ -43,11 +43,5 @@ public:
 private:
     std::vector<const Method*> sorted_;
 };
-
-/// The policy that all of these calls pass, Unknown if they disagree, and nothing if there are none.
-std::optional<AssociationPolicy> commonPolicy(std::span<const AssociationCall> calls);
-
-/// "RETAIN_NONATOMIC", or "unknown".
-std::string_view nameOf(AssociationPolicy policy);
 
 } // namespace catscan

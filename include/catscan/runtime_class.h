@@ -15,15 +15,20 @@ struct RuntimeClass {
     std::string_view name;
     /// Where it is defined or, for an external class, the library that it is imported from. Empty if that is unknown.
     std::string_view imageName;
-    const Image* image = nullptr;             ///< Null for an external class.
-    const Class* definition = nullptr;        ///< Null for an external class.
-    const RuntimeClass* superclass = nullptr; ///< Null for a root class, and for an external one.
-    std::vector<ListOwner> categories;        ///< In the order that they are attached, so the last is searched first.
+    const Image* image = nullptr;      ///< Null for an external class.
+    const Class* definition = nullptr; ///< Null for an external class.
+    const RuntimeClass* superclass =
+        nullptr; ///< Null for a root class, and for an external one that is not Apple's public API.
+    std::vector<ListOwner> categories; ///< In the order that they are attached, so the last is searched first.
+    /// For an external class that Apple's public API has, what stands for its declaration. Otherwise null.
+    ListOwner declaration;
     bool isSwiftStub = false;
     bool chainIsRead = false; ///< It and all its superclasses were read.
 
     /// Its own lists were not read: it is in a library outside the inputs, or Swift builds it at run time.
     [[nodiscard]] bool isExternal() const { return definition == nullptr; }
+    [[nodiscard]] bool isDeclared() const { return declaration.image != nullptr; }
+    [[nodiscard]] bool isRoot() const { return isExternal() ? isRootClassName(name) : superclass == nullptr; }
     [[nodiscard]] bool isSystem() const { return image != nullptr && image->info().isSystem; }
 };
 

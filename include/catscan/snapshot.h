@@ -6,7 +6,7 @@ namespace catscan {
 
 struct ProcessBehaviour;
 
-/// What a build does, without addresses or paths: who wins each selector, and the order of `+load`.
+/// What a build does, without addresses or paths: who wins each selector, what runs at launch, and what is swizzled.
 class Snapshot {
 public:
     /// Classes are read as they are needed, so ask `inputs.problems()` after writing or comparing.
@@ -18,6 +18,11 @@ public:
 
     /// Hands the file's contents to `sink` in pieces. `isComplete` is asked last, and its answer is stored.
     void write(const std::function<void(std::string_view)>& sink, const std::function<bool()>& isComplete) const;
+
+    /// Writes one file for inputs that are opened a part at a time. `forEachPart` hands over each part's snapshot.
+    static void write(const std::function<void(const std::function<void(const Snapshot&)>&)>& forEachPart,
+                      std::string_view os, const std::function<void(std::string_view)>& sink,
+                      const std::function<bool()>& isComplete);
 
     /// The `--os` that it was taken with; empty for the default.
     [[nodiscard]] const std::string& os() const { return os_; }
@@ -45,7 +50,13 @@ struct Change {
         CategoryAdded,
         MethodAdded,
         ImageOrderChanged,
+        SwizzleAdded,
+        SwizzleRemoved,
+        SwizzleMoved,
+        InitializerAdded,
+        InitializerRemoved,
     };
+    static constexpr Kind kLastKind = Kind::InitializerRemoved;
 
     Kind kind = Kind::WinnerChanged;
     /// False for an addition that contests nothing, and for a reordering that changes no winner.
@@ -59,6 +70,9 @@ struct Change {
     std::string otherImage; ///< The former winner's.
     std::string message;
     std::vector<std::string> archs;
+    std::vector<std::string> platforms;
+    bool isOnSystemClass = false; ///< The inputs do not define the class.
+    std::string cause;            ///< Equal for changes that have one cause.
 };
 
 /// "winner-changed"
@@ -67,8 +81,11 @@ std::string_view nameOf(Change::Kind kind);
 struct Diff {
     std::vector<std::string> archs; ///< The slices that were compared.
     std::vector<Change> changes;
-    /// What could not be compared, mostly because a side is stripped.
+    std::vector<std::string> platforms;
+    /// What could not be compared.
     std::vector<std::string> unknowns;
+    /// What the comparison assumed.
+    std::vector<std::string> assumptions;
 
     [[nodiscard]] bool changesBehaviour() const;
 };

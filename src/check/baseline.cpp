@@ -3,6 +3,7 @@
 #include "support/format.h"
 #include "support/json_writer.h"
 #include "support/limits.h"
+#include "system/api_table.h"
 
 #include <catscan/baseline.h>
 
@@ -32,9 +33,13 @@ std::vector<Entry> entriesFor(const CheckResult& result, StoredNames& names) {
         std::ranges::transform(finding.methods, std::back_inserter(entry.methods), asUtf8);
         std::ranges::transform(finding.archs, std::back_inserter(entry.archs), asUtf8);
         std::ranges::transform(finding.processes, std::back_inserter(entry.processes), asUtf8);
-        for (const Party& party : finding.hasWinner ? finding.parties : std::span<const Party>())
-            entry.providers.push_back({stored(party.provider.image), stored(party.provider.category),
-                                       stored(party.provider.types), party.provider.evidence});
+        if (!finding.hasWinner)
+            continue;
+        for (const Party& party : finding.parties) {
+            Provider& provider = entry.providers.emplace_back(party.provider);
+            for (std::string_view* name : {&provider.image, &provider.category, &provider.types, &provider.object})
+                *name = stored(*name);
+        }
     }
     return entries;
 }
@@ -85,6 +90,16 @@ std::size_t countLosers(const Entries& entries) {
     return losers;
 }
 
+/// Whether one of a conflict's losers is none of the implementations that were accepted.
+bool hasUnseenLoser(const Entry& found, const Entries& accepted) {
+    return std::ranges::any_of(found.providers | std::views::drop(1), [&](const Provider& loser) {
+        return std::ranges::none_of(accepted, [&](const Entry* entry) {
+            return std::ranges::any_of(entry->providers,
+                                       [&](const Provider& known) { return mayBeSame(known, loser); });
+        });
+    });
+}
+
 class EntryIndex {
 public:
     explicit EntryIndex(const std::vector<Entry>& entries) {
@@ -118,6 +133,7 @@ struct Verdict {
     bool accepted = true;
     bool verified = true;               ///< The winner is known to be the accepted one.
     const Entry* otherWinner = nullptr; ///< An entry that accepts another winner.
+    bool hasNewLoser = false;
     Entries related;
 };
 
@@ -131,7 +147,8 @@ public:
             Entries related = stored_.on(found, method);
             std::erase_if(related, [&](const Entry* stored) { return !isAboutTheSame(*stored, found); });
             llvm::append_range(verdict.related, related);
-            if (method == "+load" && found.methods.size() > 1) // No conflict stands for it.
+            if (method == "+load" &&
+                found.methods.size() > 1) // Stripped, it would be no finding, so no entry is needed for it.
                 continue;
             for (const std::string& arch : found.archs)
                 for (const std::string& process :
@@ -153,16 +170,19 @@ private:
                 verdict.otherWinner = stored;
             if (winners == WinnerComparison::Changed || found.severity > stored->severity)
                 continue;
-            if (winners == WinnerComparison::Same && hasSameRule(*stored, found))
-                return true;
-            // Where names are lost, one more rival is the only sign of a new conflict or a new winner.
+            // Stripping changes which rule a conflict comes under, but not how many implementations lose.
             if (!hasNoNewRival)
                 hasNoNewRival = countLosers(narrowedTo(found_.on(found, method), place)) <=
                                 countLosers(narrowedTo(stored_.on(found, method), place));
-            if (*hasNoNewRival) {
-                covered = true;
-                verdict.verified &= winners == WinnerComparison::Same;
+            if (isConflict(found) ? !*hasNoNewRival || hasUnseenLoser(found, stored_.on(found, method))
+                                  : found.providers.size() > stored->providers.size()) {
+                verdict.hasNewLoser = true;
+                continue;
             }
+            if (winners == WinnerComparison::Same)
+                return true;
+            covered = true;
+            verdict.verified = false;
         }
         return covered;
     }
@@ -172,19 +192,19 @@ private:
 };
 
 bool isForOtherSlices(const Entry& entry, const CheckResult& result) {
-    return !entry.archs.empty() && std::ranges::none_of(result.processes, [&](const auto& process) {
-        return llvm::is_contained(entry.archs, process->arch());
+    return !entry.archs.empty() && std::ranges::none_of(result.checked, [&](const CheckedProcess& process) {
+        return llvm::is_contained(entry.archs, process.arch);
     });
 }
 
 /// Whether this run would have found it. Entries do not record every image's name, so `--image` leaves all in doubt.
 bool wasChecked(const Entry& entry, const CheckOptions& options, const CheckResult& result) {
-    const bool hasSystem =
-        std::ranges::any_of(result.processes, [](const auto& process) { return process->hasSystemImages(); });
+    const bool hasSystem = std::ranges::any_of(result.checked, &CheckedProcess::hasSystemImages);
     return options.isEnabled(entry.rule) && options.filter.images.empty() && !isForOtherSlices(entry, result) &&
            options.filter.passes(entry.className, Side::Instance, {}, entry.methodsCovered()) &&
            (entry.rule != "dropped-category" || !options.linkedFrom.empty()) &&
-           (entry.rule != "replaces-system-method" || hasSystem);
+           (entry.rule != "replaces-system-method" || hasSystem ||
+            ApiTable::declaresAnywhere(llvm::StringRef(entry.method).substr(1)));
 }
 
 /// The reason of the closest entry that has one.
@@ -201,7 +221,8 @@ std::string reasonFor(const Entry& entry, const Entries& related) {
 std::string Entry::description() const {
     const std::string name = displayName(className);
     return fmt::format("{} {}", rule,
-                       !method.empty()     ? fmt::format("{}[{} {}]", method[0], name, method.substr(1))
+                       !method.empty() && className.empty() ? method.substr(1)
+                       : !method.empty()   ? fmt::format("{}[{} {}]", method[0], name, method.substr(1))
                        : className.empty() ? subject
                                            : implementationName(className, subject));
 }
@@ -226,6 +247,8 @@ Baseline::Outcome Baseline::apply(CheckResult& result, const CheckOptions& optio
             remaining.back().summary +=
                 fmt::format(" (the baseline accepted {} as the winner)",
                             describe(other->className, other->providers.front(), other->providers.front().image));
+        else if (verdict.hasNewLoser)
+            remaining.back().summary += " (one of the losers is new since the baseline)";
     }
     result.findings = std::move(remaining);
     for (const Entry& entry : entries_)
@@ -243,8 +266,8 @@ Baseline Baseline::accepting(const CheckResult& result, const CheckOptions& opti
     const Matcher matcher(previous.entries_, found);
     const EntryIndex siblings(found);
     std::set<std::string_view> archs;
-    for (const auto& process : result.processes)
-        archs.insert(process->arch());
+    for (const CheckedProcess& process : result.checked)
+        archs.insert(process.arch);
 
     std::set<const Entry*> replaced;
     std::set<const Entry*> kept;

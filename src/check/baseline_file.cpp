@@ -13,7 +13,8 @@ namespace {
 
 using Entry = Baseline::Entry;
 
-constexpr unsigned kVersion = 1;
+/// Version 1 is the same, without the providers' code, siblings and object files.
+constexpr unsigned kVersion = 2;
 
 Entry readEntry(const Stored& stored) {
     stored.allowOnly({"rule", "severity", "class", "method", "subject", "methods", "winner", "over", "archs",

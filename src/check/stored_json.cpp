@@ -94,6 +94,13 @@ std::string_view Stored::name(std::string_view key) const {
     return found ? found->name() : "";
 }
 
+std::uint64_t Stored::hash(std::string_view key) const {
+    std::uint64_t value = 0;
+    if (const auto found = find(key); found && llvm::StringRef(found->string()).getAsInteger(16, value))
+        found->fail("must be up to 16 hexadecimal digits");
+    return value;
+}
+
 Stored::Items Stored::items(std::string_view key) const {
     const auto found = find(key);
     return found ? found->items() : Items();
@@ -139,23 +146,35 @@ void Stored::allowOnly(std::initializer_list<std::string_view> keys) const {
     });
 }
 
+void writeHash(Json& json, std::uint64_t hash) {
+    json.string(fmt::format("{:016x}", hash));
+}
+
 void writeProvider(Json& json, const Provider& provider, bool withTypes) {
     json.beginObject().key("image").string(provider.image).key("category").optional(provider.category);
     if (provider.evidence != Provider::Evidence::Confirmed)
         json.key("evidence").string(kEvidenceNames[static_cast<std::size_t>(provider.evidence)]);
     if (withTypes)
         json.key("types").string(provider.types);
+    if (!provider.object.empty())
+        json.key("object").string(provider.object);
+    if (provider.code != 0)
+        writeHash(json.key("code"), provider.code);
+    if (provider.siblings != 0)
+        writeHash(json.key("siblings"), provider.siblings);
     json.endObject();
 }
 
 Provider readProvider(const Stored& stored) {
-    stored.allowOnly({"image", "category", "evidence", "types"});
+    stored.allowOnly({"image", "category", "evidence", "types", "object", "code", "siblings"});
     const std::string_view name = stored.find("evidence") ? stored.text("evidence") : kEvidenceNames.front();
     const auto evidence = std::ranges::find(kEvidenceNames, name);
     if (evidence == kEvidenceNames.end())
         stored["evidence"].fail(fmt::format("must be one of {}", joined(kEvidenceNames)));
-    return {stored["image"].name(), stored.name("category"), stored.text("types"),
-            static_cast<Provider::Evidence>(evidence - kEvidenceNames.begin())};
+    return {stored["image"].name(), stored.name("category"),
+            stored.text("types"),   static_cast<Provider::Evidence>(evidence - kEvidenceNames.begin()),
+            stored.hash("code"),    stored.hash("siblings"),
+            stored.name("object")};
 }
 
 bool anyTypesDiffer(std::span<const Provider> providers) {

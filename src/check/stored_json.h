@@ -35,6 +35,8 @@ public:
     [[nodiscard]] std::string_view text(std::string_view key) const;
     [[nodiscard]] std::string_view name(std::string_view key) const;
     [[nodiscard]] Items items(std::string_view key) const;
+    /// 0 if it is absent.
+    [[nodiscard]] std::uint64_t hash(std::string_view key) const;
     /// Refuses any other member, so that a misspelt one is not silently dropped.
     void allowOnly(std::initializer_list<std::string_view> keys) const;
 
@@ -59,7 +61,9 @@ private:
     FlatJson::Position at_;
 };
 
-/// Types are kept only where they tell rivals apart, since that is the one way to follow a winner through stripping.
+void writeHash(Json& json, std::uint64_t hash);
+
+/// Types are kept only where they tell rivals apart.
 void writeProvider(Json& json, const Provider& provider, bool withTypes);
 Provider readProvider(const Stored& stored);
 bool anyTypesDiffer(std::span<const Provider> providers);

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "cli/command.h"
 #include "input/slices.h"
 #include "support/format.h"
 
@@ -10,57 +11,6 @@
 
 namespace catscan {
 namespace {
-
-enum Takes : std::uint16_t {
-    Replay = 1, ///< The options that shape a process.
-    Origins = 2,
-    Filters = 4,
-    AllClasses = 8,
-    Rules = 16,
-    Gate = 32,
-    AllArchs = 64, ///< By default.
-    NeedsOutput = 128,
-    Analysis = Replay | Origins | Filters,
-};
-
-struct Command {
-    const char* name;
-    const char* operands;
-    const char* description;
-    std::string_view formats;
-    unsigned takes;
-    const char* examples;
-};
-
-constexpr std::array<Command, 11> kCommands{{
-    {"overview", "INPUT...", "Images, counts and the worst findings on one screen; the default command", "text json",
-     Analysis | Rules, "catscan Demo.app"},
-    {"categories", "INPUT...", "Each category_t, field by field, in __objc_catlist order", "text json csv",
-     Origins | Filters,
-     "catscan categories Demo.ipa --class 'NS*'\ncatscan categories libKit.a --arch all --format csv -o "
-     "categories.csv"},
-    {"classes", "INPUT...", "Each class as stored, in __objc_classlist order", "text json csv", Origins | Filters,
-     "catscan classes Kit.framework --class 'Kit.*' --format json"},
-    {"order", "INPUT...", "Each class's lists after attachCategories, with winners and shadowed entries",
-     "text json csv", Analysis | AllClasses,
-     "catscan order Demo.app --class NSString\ncatscan order Demo.app --os ios12 --selector 'trim*'"},
-    {"why", "INPUT... MESSAGE...", "Which implementation a message runs, and why it beats each rival", "text json",
-     Analysis, "catscan why Demo.app '-[NSString trimmed]' '+[Greeter make]'\ncatscan why Demo.app --selector trimmed"},
-    {"load-order", "INPUT...", "Every +load and static initializer, in call order", "text json", Analysis,
-     "catscan load-order Demo.app --image Kit"},
-    {"check", "INPUT...", "Findings, for a build gate", "text json xcode sarif", Analysis | Rules | Gate | AllArchs,
-     "catscan check Demo.app --write-baseline catscan-baseline.json\ncatscan check Demo.app --baseline "
-     "catscan-baseline.json --format xcode"},
-    {"snapshot", "INPUT... -o FILE", "A record of behaviour to commit, with no addresses or paths", "text json",
-     Replay | Origins | AllArchs, "catscan snapshot Demo.app -o Demo.snapshot.json"},
-    {"diff", "OLD NEW", "What changed in behaviour; each side is an input or a snapshot", "text json xcode sarif",
-     Analysis | AllArchs,
-     "catscan diff Demo.snapshot.json Demo.app\ncatscan diff old/Kit.framework new/Kit.framework --arch arm64"},
-    {"index", "DIR -o FILE", "A compact table of one OS release's classes and methods, for --system", "text json",
-     NeedsOutput, "catscan index RuntimeRoot -o ios18.index"},
-    {"report", "INPUT... -o FILE", "One self-contained HTML page", "text json",
-     Analysis | Rules | AllClasses | NeedsOutput, "catscan report Demo.app -o Demo.html"},
-}};
 
 constexpr const char* kFooter =
     R"(An INPUT is a Mach-O file, a static library, a bundle (.app, .appex, .framework, .xctest), an
@@ -85,99 +35,141 @@ std::vector<std::string> ruleNames() {
 }
 
 /// Defines a command's options, and lists them for the man page and the completions.
-CommandHelp define(CLI::App& app, const Command& command, Arguments& arguments) {
-    CommandHelp help{command.name, command.operands, command.description, command.examples};
-    const auto add = [&](const std::string& names, auto& target, const char* value, const std::string& description,
-                         std::vector<std::string> choices = {}) {
+class OptionList {
+public:
+    OptionList(CLI::App& inApp, const Command& inCommand, Arguments& inArguments)
+        : help{inCommand.name, inCommand.operands, inCommand.description, inCommand.examples}, app(inApp),
+          command(inCommand), arguments(inArguments), options(inArguments.options) {
+        addSliceOptions();
+        addReplayOptions();
+        addResultOptions();
+    }
+
+    CommandHelp help;
+
+private:
+    template <typename Target>
+    CLI::Option* add(const std::string& names, Target& target, const char* value, const std::string& description,
+                     std::vector<std::string> choices = {}) {
         help.options.push_back({CLI::detail::split(names, ','), value, description, std::move(choices)});
         // A repeatable option takes one value each time, so that it does not swallow the inputs after it.
         return app.add_option(names, target, description)->type_name(value)->allow_extra_args(false);
-    };
-    const auto takes = [&](Takes part) { return (command.takes & part) != 0; };
-    const bool isIndex = command.takes == NeedsOutput;
-    Options& options = arguments.options;
-    std::vector<std::string> archs(knownArchs().begin(), knownArchs().end());
-    archs.emplace_back("all");
+    }
 
-    app.add_option("operands", arguments.inputs, command.operands)->required()->type_name("");
-    arguments.format = formatsOf(command).front();
-    add("--format", arguments.format, "NAME", joined(formatsOf(command)) + "; the first is the default",
-        formatsOf(command));
-    add("-o,--output", arguments.output, "FILE", "Write there, atomically")->required(takes(NeedsOutput));
-    add("--arch", options.arch, "NAME",
-        takes(AllArchs) || isIndex ? "lipo's name for a slice. Default: all"
+    void addFlag(const std::string& name, bool& target, const std::string& description) {
+        help.options.push_back({{name}, "", description});
+        app.add_flag(name, target, description);
+    }
+
+    [[nodiscard]] bool takes(Takes part) const { return (command.takes & part) != 0; }
+
+    void addSliceOptions() {
+        const bool isIndex = command.takes == NeedsOutput;
+        std::vector<std::string> archs(knownArchs().begin(), knownArchs().end());
+        archs.emplace_back("all");
+
+        app.add_option("operands", arguments.inputs, command.operands)->required()->type_name("");
+        arguments.format = formatsOf(command).front();
+        add("--format", arguments.format, "NAME", joined(formatsOf(command)) + "; the first is the default",
+            formatsOf(command));
+        add("-o,--output", arguments.output, "FILE", "Write there, atomically")->required(takes(NeedsOutput));
+        add("--arch", options.arch, "NAME",
+            takes(Gate) || isIndex ? "lipo's name for a slice. Default: all"
                                    : "lipo's name for a slice, or all. Default: one, arm64 first",
-        archs);
-    if (!isIndex) {
-        add("--platform", options.platform, "NAME", "Which library of an xcframework. Default: a device's",
-            {"ios", "ios-simulator", "maccatalyst", "macos", "tvos", "tvos-simulator", "watchos", "watchos-simulator",
-             "visionos", "visionos-simulator"});
-        add("--os", options.os, "NAME",
-            takes(Replay)
-                ? "The release to replay, such as ios12 or macos11. Default: the newest that can run the slice"
-                : "Prefer this platform's library of an xcframework",
-            {"ios12", "ios13", "ios15", "ios18", "ios26", "macos10.14", "macos11", "macos12", "macos15", "macos26"});
+            archs);
+        if (!isIndex) {
+            add("--platform", options.platform, "NAME",
+                takes(Gate) ? "Which library of an xcframework. Default: all"
+                            : "Which library of an xcframework, or all. Default: a device's",
+                {"all", "ios", "ios-simulator", "maccatalyst", "macos", "tvos", "tvos-simulator", "watchos",
+                 "watchos-simulator", "visionos", "visionos-simulator"});
+            add("--os", options.os, "NAME",
+                takes(Replay)
+                    ? "The release to replay, such as ios12 or macos11. Default: the newest that can run the slice"
+                    : "Prefer this platform's library of an xcframework",
+                {"ios12", "ios13", "ios15", "ios18", "ios26", "macos10.14", "macos11", "macos12", "macos15",
+                 "macos26"});
+        }
     }
-    if (takes(Replay)) {
-        add("--dlopen", options.dlopen, "PATH", "An image opened after launch; repeat it in order");
-        add("--search-path", options.searchPaths, "DIR",
-            "Another place to find libraries, such as the host app of a lone extension");
-        add("--system", options.system, "PATH", "A system root, or an index of one");
+
+    void addReplayOptions() {
+        if (takes(Replay)) {
+            add("--dlopen", options.dlopen, "PATH", "An image opened after launch; repeat it in order");
+            add("--search-path", options.searchPaths, "DIR",
+                "Another place to find libraries, such as the host app of a lone extension");
+            add("--system", arguments.systems, "PATH",
+                command.name == std::string_view("diff")
+                    ? "A system root, shared cache or index, or host. Given twice, OLD runs on the first and NEW on "
+                      "the second"
+                    : "A system root, a dyld shared cache, an index of either, or host for this Mac's");
+        }
+        if (takes(Gate)) {
+            add("--provided", options.provided, "GLOB",
+                "A library that the environment supplies, such as XCTest, which an app may lack");
+        }
+        if (takes(Origins)) {
+            add("--dsym", options.dsyms, "PATH",
+                "A dSYM, to name merged categories and give lines. One beside the input is found by itself");
+            add("--link-map", options.linkMaps, "FILE",
+                command.name == std::string_view("diff")
+                    ? "The linker's map. Of two binaries, OLD takes the first half of those given and NEW the rest"
+                    : "The linker's map, to name merged categories and their libraries");
+        }
     }
-    if (takes(Origins)) {
-        add("--dsym", options.dsyms, "PATH",
-            "A dSYM, to name merged categories and give lines. One beside the input is found by itself");
-        add("--link-map", options.linkMaps, "FILE",
-            command.name == std::string_view("diff")
-                ? "The linker's map. Of two binaries, OLD takes the first half of those given and NEW the rest"
-                : "The linker's map, to name merged categories and their libraries");
+
+    void addResultOptions() {
+        if (takes(Filters)) {
+            add("--class", arguments.check.filter.classes, "GLOB", "Show only these classes");
+            add("--selector", arguments.check.filter.selectors, "GLOB",
+                command.name == std::string_view("why") ? "Answer this selector for every class"
+                                                        : "Show only these selectors");
+            add("--image", arguments.check.filter.images, "GLOB", "Show only these images");
+        }
+        if (takes(AllClasses))
+            addFlag("--all-classes", arguments.allClasses, "Show classes that have no category too");
+        if (takes(Verbose))
+            addFlag("--verbose", arguments.verbose, "List one by one what is otherwise summed up");
+        if (takes(LinkedFrom))
+            add("--linked-from", arguments.linkedFrom, "LIB",
+                "A static library whose categories must all be in the product");
+        if (takes(Rules)) {
+            add("--enable", arguments.check.enable, "RULE", "Turn on hides-inherited-method or unprefixed-selector",
+                ruleNames())
+                ->delimiter(',');
+            add("--disable", arguments.check.disable, "RULE", "Turn off a rule", ruleNames())->delimiter(',');
+            add("--baseline", arguments.baseline, "FILE", "Report only findings that this file does not accept");
+        }
+        if (takes(FailOn)) {
+            add("--write-baseline", arguments.writeBaseline, "FILE",
+                "Accept today's findings, keeping the reasons already in the file");
+            const std::vector<std::string> levels{"note", "warning", "error", "never"};
+            add("--fail-on", arguments.failOn, "LEVEL",
+                "Exit 1 from this severity up: note, warning (the default), error or never", levels);
+        }
     }
-    if (takes(Filters)) {
-        add("--class", arguments.check.filter.classes, "GLOB", "Show only these classes");
-        add("--selector", arguments.check.filter.selectors, "GLOB",
-            command.name == std::string_view("why") ? "Answer this selector for every class"
-                                                    : "Show only these selectors");
-        add("--image", arguments.check.filter.images, "GLOB", "Show only these images");
-    }
-    if (takes(AllClasses)) {
-        help.options.push_back({{"--all-classes"}, "", "Show classes that have no category too"});
-        app.add_flag("--all-classes", arguments.allClasses, help.options.back().description);
-    }
-    if (takes(Rules)) {
-        add("--enable", arguments.check.enable, "RULE", "Turn on hides-inherited-method or unprefixed-selector",
-            ruleNames())
-            ->delimiter(',');
-        add("--disable", arguments.check.disable, "RULE", "Turn off a rule", ruleNames())->delimiter(',');
-        add("--linked-from", arguments.linkedFrom, "LIB",
-            "A static library whose categories must all be in the product");
-        add("--baseline", arguments.baseline, "FILE", "Report only findings that this file does not accept");
-    }
-    if (takes(Gate)) {
-        add("--write-baseline", arguments.writeBaseline, "FILE",
-            "Accept today's findings, keeping the reasons already in the file");
-        const std::vector<std::string> levels{"note", "warning", "error", "never"};
-        add("--fail-on", arguments.failOn, "LEVEL",
-            "Exit 1 from this severity up: note, warning (the default), error or never", levels);
-    }
-    return help;
-}
+
+    CLI::App& app;
+    const Command& command;
+    Arguments& arguments;
+    Options& options;
+};
 
 std::string generate(std::string_view what) {
-    std::vector<CommandHelp> commands;
-    for (const Command& command : kCommands) {
+    std::vector<CommandHelp> help;
+    for (const Command& command : commands()) {
         CLI::App app;
         Arguments unused;
-        commands.push_back(define(app, command, unused));
+        help.push_back(OptionList(app, command, unused).help);
     }
     if (what != "man" && what != "bash" && what != "zsh")
         throw Error("--generate takes man, bash or zsh");
-    return what == "man" ? manPage(commands) : what == "bash" ? bashCompletion(commands) : zshCompletion(commands);
+    return what == "man" ? manPage(help) : what == "bash" ? bashCompletion(help) : zshCompletion(help);
 }
 
 std::string mainHelp() {
     std::string text = "catscan says which Objective-C category method runs, from compiled Mach-O files.\n\n"
                        "Usage: catscan [COMMAND] INPUT... [OPTIONS]\n\nCommands:\n";
-    for (const Command& command : kCommands)
+    for (const Command& command : commands())
         text += fmt::format("  {:<12}{}\n", command.name, command.description);
     return text +
            "\nOptions:\n  -h, --help\n  --version\n  --generate man|bash|zsh   Print the man page or a shell's "
@@ -190,7 +182,8 @@ void takeMessages(std::vector<std::string>& words, bool takesMessages, Arguments
     std::erase_if(words, [&](const std::string& word) {
         if (!word.starts_with("-[") && !word.starts_with("+["))
             return false;
-        const auto message = Message::parse(word);
+        const std::vector<Message> inCrashLine = Message::findUnrecognized(word);
+        const auto message = inCrashLine.empty() ? Message::parse(word) : inCrashLine.front();
         if (!takesMessages)
             throw Error(fmt::format("{} is a message, which only `catscan why` takes", word));
         if (!message)
@@ -211,21 +204,20 @@ void validate(const Command& command, Arguments& arguments) {
     if (std::ranges::count(formatsOf(command), arguments.format) == 0)
         throw Error(fmt::format("`{}` has no format {}; it has {}", command.name, arguments.format,
                                 joined(formatsOf(command))));
-    if (arguments.failOn == "none")
-        arguments.failOn = "never";
-    if (arguments.failOn != "note" && arguments.failOn != "warning" && arguments.failOn != "error" &&
-        arguments.failOn != "never")
-        throw Error("--fail-on takes note, warning, error or never");
-    if (arguments.command == "why" && arguments.messages.empty() && arguments.check.filter.selectors.empty())
-        throw Error("`why` needs a message, such as '-[NSString trimmed]', or --selector NAME");
-    if (arguments.command == "diff" && arguments.inputs.size() != 2)
-        throw Error("`diff` takes two operands, OLD and NEW");
-    if (!arguments.output.empty() && arguments.output == arguments.writeBaseline)
-        throw Error("-o and --write-baseline name the same file");
-    if (arguments.command == "index" && arguments.inputs.size() != 1)
-        throw Error("`index` takes one folder");
-    if ((command.takes & AllArchs) != 0 && arguments.options.arch.empty())
-        arguments.options.arch = "all";
+    Options& options = arguments.options;
+    if (arguments.systems.size() > (command.name == std::string_view("diff") ? 2U : 1U))
+        throw Error("--system is given once, or twice to `diff`");
+    if (!arguments.systems.empty())
+        options.system = arguments.systems.front();
+    if ((command.takes & Gate) != 0) {
+        options.opensEmbedded = options.requiresEmbedded = true;
+        if (options.arch.empty())
+            options.arch = "all";
+        if (options.platform.empty() && options.system.empty()) // A system is of one platform.
+            options.platform = "all";
+    }
+    if (command.prepare != nullptr)
+        command.prepare(arguments);
     arguments.check.validate();
 }
 
@@ -248,21 +240,21 @@ Arguments parseArguments(std::vector<std::string> words) {
     // Options may come before the command. Only its own are defined, since defining them all slows every start.
     std::size_t at = 0;
     while (at + 1 < words.size() && words[at].starts_with('-'))
-        at += words[at].find('=') != std::string::npos || words[at] == "--all-classes" ? 1 : 2;
-    const Command* command =
-        at < words.size() ? std::ranges::find(kCommands, words[at], &Command::name) : kCommands.end();
-    if (command != kCommands.end())
+        at += words[at].find('=') != std::string::npos || words[at] == "--all-classes" || words[at] == "--verbose" ? 1
+                                                                                                                   : 2;
+    const auto named = at < words.size() ? std::ranges::find(commands(), words[at], &Command::name) : commands().end();
+    const Command* command = named != commands().end() ? &*named : &commands().front();
+    if (named != commands().end())
         words.erase(words.begin() + static_cast<std::ptrdiff_t>(at));
     else if (std::error_code ignored; at == 0 && words.size() > 1 && first.find_first_of("./") == std::string::npos &&
                                       !std::filesystem::exists(first, ignored))
         throw Error(fmt::format("{} is neither a command nor a file; `catscan --help` lists the commands", first));
-    else
-        command = &kCommands.front();
-    arguments.command = command->name;
-    takeMessages(words, arguments.command == "why", arguments);
+    arguments.command = command;
+    takeMessages(words, command->name == std::string_view("why") || command->name == std::string_view("uses"),
+                 arguments);
 
     CLI::App app(command->description, fmt::format("catscan {}", command->name));
-    define(app, *command, arguments);
+    const OptionList options(app, *command, arguments);
     try {
         std::ranges::reverse(words);
         app.parse(words);

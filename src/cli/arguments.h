@@ -6,14 +6,17 @@ namespace catscan {
 
 /// The command line, parsed.
 struct Arguments {
-    std::string command;
+    const struct Command* command = nullptr;
     std::vector<std::string> inputs;
     std::vector<Message> messages;
+    std::vector<std::string> selectors;
+    std::vector<std::string> systems;
     std::string format = "text";
     std::string output;
     Options options;
     CheckOptions check; ///< Its filter is every command's.
     bool allClasses = false;
+    bool verbose = false;
     std::string failOn = "warning";
     std::string baseline;
     std::string writeBaseline;

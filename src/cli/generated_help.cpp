@@ -37,7 +37,8 @@ std::string manPage(const std::vector<CommandHelp>& commands) {
     }
     page += ".SH OPTIONS\n";
     std::set<std::string> described{"--format"};
-    page += ".TP\n.B \\-\\-format NAME\ntext and json for all; csv for tables; xcode and sarif for check and diff\n";
+    page += ".TP\n.B \\-\\-format NAME\ntext and json for all; csv for tables; xcode and sarif for check and diff; "
+            "markdown for check, diff and swizzles\n";
     for (const CommandHelp& command : commands)
         for (const CommandHelp::Option& option : command.options)
             if (described.insert(option.names.front()).second)

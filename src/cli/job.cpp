@@ -1,9 +1,13 @@
 #include "cli/job.h"
 
+#include "cli/command.h"
 #include "report/text.h"
 #include "support/format.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
+#include <set>
 
 namespace catscan {
 namespace {
@@ -48,6 +52,65 @@ Inputs& Job::open(const std::vector<std::string>& paths, Options options) {
     return opened;
 }
 
+void Job::forEachProduct(const std::function<void(Inputs&)>& visit) {
+    const std::vector<Product> products = keepsProductsTogether_
+                                              ? std::vector{Product{arguments.inputs, arguments.options}}
+                                              : separateProducts(arguments.inputs, arguments.options);
+    hasSeveralProducts_ = products.size() > 1;
+    for (const Product& product : products) {
+        const std::size_t first = inputs_.size();
+        visit(open(product.paths, product.options));
+        for (; hasSeveralProducts_ && inputs_.size() > first; inputs_.pop_back()) {
+            llvm::append_range(problems_, inputs_.back().problems());
+            llvm::append_range(closedFiles_, inputs_.back().openedFiles());
+            anyClosedImage_ |= !inputs_.back().images().empty();
+        }
+    }
+}
+
+void Job::forEachProcess(const std::function<void(const Process&)>& visit) {
+    forEachProduct([&](Inputs& inputs) {
+        for (const auto& process : inputs.processes())
+            visit(*process);
+    });
+}
+
+void Job::writeJsonOfEachProcess(const std::function<void(Json&, const Process&)>& write) {
+    writeJson([&](Json& json) {
+        json.key("processes").beginArray();
+        forEachProcess([&](const Process& process) {
+            writeProcessJson(json.line().beginObject(), process);
+            write(json, process);
+            json.endObject();
+        });
+        json.endArray();
+    });
+}
+
+void Job::writeTextOfEachProcess(const std::function<void(const Process&)>& write) {
+    bool isFirst = true;
+    forEachProcess([&](const Process& process) {
+        if (!std::exchange(isFirst, false))
+            out_.append('\n');
+        write(process);
+    });
+}
+
+void Job::printReceipt(const std::string& text, const std::function<void(Json&)>& addMembers) {
+    Buffer buffer;
+    if (isFormat("json")) {
+        Json json(buffer);
+        beginDocument(json);
+        json.key("output").string(arguments.output);
+        if (addMembers)
+            addMembers(json);
+        endDocument(json, problems());
+    } else if (!text.empty()) {
+        (Text(buffer, false) << text).endLine();
+    }
+    receipt_ = buffer.view();
+}
+
 std::vector<Problem> Job::problems() const {
     std::vector<Problem> all = problems_;
     for (const Inputs& inputs : inputs_)
@@ -59,7 +122,7 @@ std::vector<Problem> Job::problems() const {
                std::ranges::count(arguments.options.dsyms, problem.file) != 0 &&
                std::ranges::count(sorted, problem) == 1;
     };
-    if (arguments.command == "diff" && inputs_.size() == 2)
+    if (arguments.command->name == std::string_view("diff") && inputs_.size() == 2)
         std::erase_if(all, isFromOneSide);
     all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
@@ -67,18 +130,18 @@ std::vector<Problem> Job::problems() const {
 
 Report Job::report() {
     return {out_, arguments.check.filter, arguments.output.empty() && wantsColour(console_.outIsTerminal),
-            arguments.allClasses};
+            arguments.allClasses, arguments.verbose};
 }
 
 void Job::refuseToOverwriteInputs(const std::string& path) const {
     if (path.empty())
         return;
     const Options& options = arguments.options;
-    std::vector<std::string> paths{options.system};
+    std::vector<std::string> paths = closedFiles_;
     if (&path != &arguments.writeBaseline)
         paths.insert(paths.end(), {arguments.baseline, arguments.writeBaseline});
-    for (const auto* more : {&arguments.inputs, &arguments.linkedFrom, &options.dlopen, &options.dsyms,
-                             &options.linkMaps, &options.searchPaths})
+    for (const auto* more : {&arguments.inputs, &arguments.systems, &arguments.linkedFrom, &options.dlopen,
+                             &options.dsyms, &options.linkMaps, &options.searchPaths})
         paths.insert(paths.end(), more->begin(), more->end());
     for (const Inputs& inputs : inputs_)
         std::ranges::move(inputs.openedFiles(), std::back_inserter(paths));
@@ -108,12 +171,10 @@ int Job::finish(int code) {
         if (!file_)
             file_.emplace(arguments.output);
         refuseToOverwriteInputs(arguments.output);
-        const bool readNothing =
-            !inputs_.empty() && std::ranges::all_of(inputs_, [](Inputs& inputs) { return inputs.images().empty(); });
+        const bool readNothing = (hasSeveralProducts_ || !inputs_.empty()) && !anyClosedImage_ &&
+                                 std::ranges::all_of(inputs_, [](Inputs& inputs) { return inputs.images().empty(); });
         if (file_->replacesAFile() && (keepOldOutput_ || (readNothing && !isWhole())))
-            add({.kind = Problem::Kind::Warning,
-                 .file = arguments.output,
-                 .cause = "is left as it was, because the inputs could not be read"});
+            warn(arguments.output, "is left as it was, because the inputs could not be read");
         else
             file_->commit();
         print(receipt_);
@@ -141,8 +202,11 @@ int Job::printProblems(int code) {
     if (progress_)
         progress_->stop();
     const std::vector<Problem> all = problems();
+    // A library that several images or slices lack is noted once.
+    std::set<std::string> noted;
     for (const Problem& problem : all)
-        printProblem(console_, problem);
+        if (problem.kind != Problem::Kind::NotFound || noted.insert(problem.cause).second)
+            printProblem(console_, problem);
     if (hasUnreadable(all))
         code = kFailure;
     if (console_.finished)
@@ -161,7 +225,7 @@ int run(std::vector<std::string> words, const Console& console) {
         }
         job.emplace(std::move(arguments), console);
         job->refuseToOverwriteInputs(job->arguments.output);
-        return job->finish(runCommand(*job));
+        return job->finish(job->arguments.command->run(*job));
     } catch (const Error& error) {
         problem = error.problem();
     } catch (const std::bad_alloc&) {

@@ -19,7 +19,11 @@ public:
 
     /// Opens inputs, whose problems become this job's.
     Inputs& open(const std::vector<std::string>& paths, Options options);
-    Inputs& open() { return open(arguments.inputs, arguments.options); }
+    /// Opens the job's own inputs. Those that are separate products are opened one at a time, and closed after `visit`.
+    void forEachProduct(const std::function<void(Inputs&)>& visit);
+    void forEachProcess(const std::function<void(const Process&)>& visit);
+    [[nodiscard]] bool hasSeveralProducts() const { return hasSeveralProducts_; }
+    void keepProductsTogether() { keepsProductsTogether_ = true; }
     /// Holds a large result until the job ends. The program exits before then, which saves freeing it.
     template <typename T>
     T& keep(T value) {
@@ -28,6 +32,9 @@ public:
         return *kept;
     }
     void add(Problem problem) { problems_.push_back(std::move(problem)); }
+    void warn(std::string file, std::string cause) {
+        add({.kind = Problem::Kind::Warning, .file = std::move(file), .cause = std::move(cause)});
+    }
     [[nodiscard]] std::vector<Problem> problems() const;
     [[nodiscard]] bool isWhole() const { return !hasUnreadable(problems()); }
 
@@ -41,10 +48,16 @@ public:
         write(json);
         endDocument(json, problems());
     }
+    /// A document of `processes`, to each of which `write` adds members.
+    void writeJsonOfEachProcess(const std::function<void(Json&, const Process&)>& write);
+    /// With a blank line between them.
+    void writeTextOfEachProcess(const std::function<void(const Process&)>& write);
+
     /// Writes to the output at once, past the report's buffer.
     void write(std::string_view bytes);
-    /// For the standard output, once the `-o` file has its name.
-    void printOnceWritten(std::string receipt) { receipt_ = std::move(receipt); }
+    /// For the commands whose `-o` file has a format of its own, `--format` is that of a receipt. It goes to the
+    /// standard output once the file has its name.
+    void printReceipt(const std::string& text = {}, const std::function<void(Json&)>& addMembers = {});
     void refuseToOverwriteInputs(const std::string& path) const;
 
     /// Keeps an existing `-o` file as it is, for a result that must not take its place.
@@ -67,12 +80,23 @@ private:
     std::string receipt_;
     bool wroteAny_ = false;
     bool keepOldOutput_ = false;
+    bool hasSeveralProducts_ = false;
+    bool keepsProductsTogether_ = false;
+    bool anyClosedImage_ = false;
+    std::vector<std::string> closedFiles_;
     std::deque<Inputs> inputs_;
     std::vector<Problem> problems_;
     std::vector<std::shared_ptr<void>> kept_;
 };
 
-/// Runs the job's command, and returns its exit code if all was readable.
-int runCommand(Job& job);
+/// Runs `work`, and puts `file` on an error of its that names none.
+template <typename Work>
+auto naming(const std::string& file, Work work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        throw error.problem().file.empty() ? Error(file, error.what()) : error;
+    }
+}
 
 } // namespace catscan

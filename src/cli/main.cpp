@@ -3,8 +3,12 @@
 #include "cli/run.h"
 #include "input/file_contents.h"
 
+#include <llvm/Support/ErrorHandling.h>
+
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <exception>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -31,6 +35,22 @@ void onBusError(int /*signal*/, siginfo_t* fault, void* /*context*/) {
     std::_Exit(2);
 }
 
+/// For where std::bad_alloc cannot be caught: in LLVM, in a destructor, or while another is being reported.
+[[noreturn]] void onNoMemory() {
+    catscan::OutputFile::removeUnfinished();
+    writeError("catscan: error: there is not enough memory to analyse the inputs\n");
+    std::_Exit(2);
+}
+
+void handleLackOfMemory() {
+    llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { onNoMemory(); });
+    static const std::terminate_handler previous = std::set_terminate([] {
+        if (errno == ENOMEM)
+            onNoMemory();
+        previous();
+    });
+}
+
 void handleSignals() {
     // A closed pipe or a file size limit then shows up as a failed write, and the exit code still means what it says.
     std::signal(SIGPIPE, SIG_IGN);
@@ -48,6 +68,7 @@ void handleSignals() {
 
 int main(int count, char** words) {
     handleSignals();
+    handleLackOfMemory();
 #ifdef __GLIBC__
     // Each time a heap grows, every other thread's page faults wait, so let it grow in few steps.
     mallopt(M_TOP_PAD, 8 << 20);

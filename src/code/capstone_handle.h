@@ -8,7 +8,7 @@
 
 namespace catscan {
 
-/// A Capstone disassembler for one thread. Capstone adds about a quarter as much to start-up as LLVM's two would.
+/// A Capstone disassembler for one thread.
 class CapstoneHandle {
 public:
     CapstoneHandle(cs_arch arch, cs_mode mode) {
@@ -18,6 +18,8 @@ public:
             throw Error("the disassembler could not be started");
         cs_option(handle_, CS_OPT_DETAIL, CS_OPT_ON);
         instruction_ = cs_malloc(handle_);
+        if (instruction_ == nullptr)
+            throw std::bad_alloc();
     }
     ~CapstoneHandle() {
         cs_free(instruction_, 1);
@@ -31,8 +33,6 @@ public:
         const auto* bytes = static_cast<const std::uint8_t*>(code);
         return cs_disasm_iter(handle_, &bytes, &size, &address, instruction_) ? instruction_ : nullptr;
     }
-
-    [[nodiscard]] bool isIn(cs_group_type group) const { return cs_insn_group(handle_, instruction_, group); }
 
 private:
     csh handle_ = 0;

@@ -1,9 +1,12 @@
 // Takes a snapshot of a replayed process.
 #include "diff/behaviour.h"
 
+#include "code/fingerprint.h"
+#include "launch/callers.h"
 #include "runtime/attach_categories.h"
 #include "runtime/runtime.h"
 #include "support/json_writer.h"
+#include "support/parallel.h"
 
 #include <algorithm>
 
@@ -16,31 +19,18 @@ public:
         name = storable(process_->name());
         arch = process_->arch();
         os = process_->os().name();
+        platform = process_->platformName();
+        hasSystem = process_->runtime().graph.hasSystem;
+        assumptions = process_->assumptions();
+        const HeadStart hooks(true, [&] { static_cast<void>(process_->swizzles()); });
+        addClasses();
+        addCalls();
+        addSwizzles();
         ViewSet roles;
         for (const Image* image : process_->images())
             if (!image->info().isSystem && roles.insert(roleOf(*image)).second)
                 images.push_back(
                     {roleOf(*image), image->info().kind == ImageKind::Object ? name : storable(image->info().name)});
-        for (const Call& call : process_->runtime().scheduleCalls(false))
-            if (call.load && !call.image->info().isSystem)
-                loads.push_back(
-                    {storable(call.load->owner->className), storableProvider(roleOf(*call.image), call.load->method)});
-
-        std::vector<std::pair<ClassIdentity, const RuntimeClass*>> sorted;
-        sorted.reserve(process_->classes().size());
-        for (const RuntimeClass* cls : process_->classes())
-            sorted.push_back({{storable(cls->name), cls->isExternal() || cls->isSystem() ? "" : roleOf(*cls->image),
-                               storable(listedSuperclassOf(*cls))},
-                              cls});
-        std::ranges::stable_sort(sorted, [](const auto& a, const auto& b) {
-            return std::tie(a.first.name, a.first.image) < std::tie(b.first.name, b.first.image);
-        });
-        classes.reserve(sorted.size());
-        runtimeClasses_.reserve(sorted.size());
-        for (const auto& [identity, cls] : sorted) {
-            classes.push_back(identity);
-            runtimeClasses_.push_back(cls);
-        }
     }
 
     [[nodiscard]] std::vector<MethodBehaviour> methodsOf(std::size_t index) const override {
@@ -53,9 +43,16 @@ public:
                 const bool isSystem = order.lists[list].image->info().isSystem;
                 if (methods.empty())
                     methods.reserve(entries.size() + 16);
-                for (std::uint32_t at = 0; at < entries.size(); ++at)
-                    if (!isSystem || isContestedByInputs(order, {list, at}))
-                        methods.push_back({side, storable(entries[at].selector), storableProvider(role, entries[at])});
+                for (std::uint32_t at = 0; at < entries.size(); ++at) {
+                    if (isSystem && !isContestedByInputs(order, {list, at}))
+                        continue;
+                    methods.push_back({side, storable(entries[at].selector), storableProvider(role, entries[at])});
+                    if (order.contestOf({list, at}) != nullptr && !isLoad(side, entries[at].selector)) {
+                        const MethodEntry entry = order.entry({list, at});
+                        addIdentity(methods.back().provider, *process_, entry,
+                                    entry.image->sourceOf(*entry.owner, entry.method));
+                    }
+                }
             }
         }
         if (runtimeClasses_[index]->isSystem())
@@ -63,7 +60,84 @@ public:
         return methods;
     }
 
+    [[nodiscard]] std::optional<std::vector<std::string_view>>
+    selectorsReferredToBy(std::string_view role) const override {
+        std::vector<std::string_view> selectors;
+        for (const Image* image : process_->images()) {
+            const ImageCode* code = roleOf(*image) == role ? codeOf(*image) : nullptr;
+            // A relative method list has references too, which are not the code's.
+            if (code != nullptr && code->instructionSet() != nullptr)
+                for (const SelectorUse& use : findSelectorUses(*code, [](std::string_view) { return true; }))
+                    selectors.push_back(use.selector);
+            else if (code != nullptr)
+                llvm::append_range(selectors,
+                                   code->selectorReferences() | std::views::transform(&SelectorReference::selector));
+        }
+        const ViewSet distinct(selectors.begin(), selectors.end());
+        selectors.clear();
+        for (const std::string_view selector : distinct)
+            selectors.push_back(storable(selector));
+        std::ranges::sort(selectors);
+        return selectors;
+    }
+
 private:
+    void addClasses() {
+        std::vector<std::pair<ClassIdentity, const RuntimeClass*>> sorted;
+        sorted.reserve(process_->classes().size());
+        for (const RuntimeClass* cls : process_->classes()) {
+            const bool isTheInputs = !cls->isExternal() && !cls->isSystem();
+            const auto isElsewhere = [&](const ListOwner& category) {
+                return roleOf(*category.image) != roleOf(*cls->image);
+            };
+            sorted.push_back(
+                {{storable(cls->name), isTheInputs ? roleOf(*cls->image) : "", storable(listedSuperclassOf(*cls)),
+                  !isTheInputs || std::ranges::any_of(cls->categories, isElsewhere)},
+                 cls});
+        }
+        std::ranges::stable_sort(sorted, [](const auto& a, const auto& b) {
+            return std::tie(a.first.name, a.first.image) < std::tie(b.first.name, b.first.image);
+        });
+        classes.reserve(sorted.size());
+        runtimeClasses_.reserve(sorted.size());
+        for (const auto& [identity, cls] : sorted) {
+            classes.push_back(identity);
+            runtimeClasses_.push_back(cls);
+        }
+    }
+
+    void addCalls() {
+        initializers.emplace();
+        for (const Call& call : process_->runtime().scheduleCalls()) {
+            if (call.image->info().isSystem)
+                continue;
+            Provider provider =
+                call.load ? storableProvider(roleOf(*call.image), call.load->method) : Provider{roleOf(*call.image)};
+            provider.code = fingerprintOf(*call.image, call.address());
+            if (call.load)
+                loads.push_back({storable(call.load->owner->className), provider});
+            else
+                initializers->push_back({names_.intern(asUtf8(call.initializer.name)), provider});
+        }
+    }
+
+    void addSwizzles() {
+        swizzles.emplace();
+        for (const Swizzle& swizzle : process_->swizzles()) {
+            const Imp& imp = swizzle.replacement;
+            swizzles->push_back({storable(swizzle.className),
+                                 swizzle.side.value_or(Side::Instance),
+                                 storable(swizzle.selector),
+                                 swizzle.when,
+                                 // An address would differ in the next build.
+                                 swizzle.by.name.find(" at 0x") == std::string::npos ? storable(swizzle.by.name) : "",
+                                 {.image = roleOf(*swizzle.by.image),
+                                  .category = storable(swizzle.helperSelector),
+                                  .code = imp.image != nullptr ? fingerprintOf(*imp.image, imp.address) : 0}});
+        }
+        gaps = process_->swizzlingGaps();
+    }
+
     static std::string_view listedSuperclassOf(const RuntimeClass& cls) {
         const RuntimeClass* above = cls.superclass;
         while (above != nullptr && above->isSystem() && above->superclass != nullptr && !hasCategory(*above))
@@ -76,18 +150,10 @@ private:
         std::map<std::pair<Side, std::string_view>, std::size_t> entries;
         for (const MethodBehaviour& method : methods)
             ++entries[method.key()];
-        std::erase_if(entries, [](const auto& entry) {
-            return entry.second > 1 || isLoad(entry.first.first, entry.first.second);
-        });
-        for (const RuntimeClass* above = cls.superclass; above != nullptr && !entries.empty();
-             above = above->superclass)
-            for (const Side side : kSides)
-                for (const ListOwner& from : methodListsOf(*above, side))
-                    for (const std::string_view selector : from.image->info().isSystem
-                                                               ? from.image->selectors(*from.owner, side).entries
-                                                               : std::vector<std::string_view>())
-                        if (entries.erase({side, selector}) != 0)
-                            methods.push_back({side, selector, {.image = roleOf(*from.image)}});
+        for (const auto& [key, count] : entries)
+            if (count == 1 && !isLoad(key.first, key.second))
+                if (const auto hidden = process_->runtime().dispatch.findInSystem({&cls, key.first}, key.second))
+                    methods.push_back({key.first, key.second, {.image = roleOf(*hidden->image)}});
     }
     static bool isContestedByInputs(const MethodOrder& order, MethodOrder::Position position) {
         const MethodOrder::Contest* contest = order.contestOf(position);
@@ -98,10 +164,7 @@ private:
 
     /// The text as it would come back from a file, so that a snapshot never differs from its source.
     std::string_view storable(std::string_view text) const {
-        if (isPlain<'\0'>(text))
-            return text;
-        const std::scoped_lock lock(mutex_);
-        return *repaired_.insert(asUtf8(text)).first;
+        return isPlain<'\0'>(text) ? text : names_.intern(asUtf8(text));
     }
 
     std::string_view roleOf(const Image& image) const { return storable(process_->roleOf(image)); }
@@ -115,8 +178,7 @@ private:
 
     std::shared_ptr<const Process> process_;
     std::vector<const RuntimeClass*> runtimeClasses_;
-    mutable std::mutex mutex_;
-    mutable std::set<std::string> repaired_;
+    StringPool names_;
 };
 
 } // namespace
@@ -159,6 +221,20 @@ const ViewMap<std::string_view>& ProcessBehaviour::namesByRole() const {
             names.try_emplace(image.role, image.name);
         return names;
     });
+}
+
+bool ProcessBehaviour::mayReferTo(std::string_view selector) const {
+    const std::optional<ViewSet>& referred = referred_.get([&]() -> std::optional<ViewSet> {
+        ViewSet all;
+        for (const ImageName& image : images) {
+            const auto selectors = selectorsReferredToBy(image.role);
+            if (!selectors)
+                return std::nullopt;
+            all.insert(selectors->begin(), selectors->end());
+        }
+        return all;
+    });
+    return !referred || referred->contains(selector);
 }
 
 bool ProcessBehaviour::isSystemRole(std::string_view role) const {

@@ -10,9 +10,9 @@ struct ProcessPair {
     const ProcessBehaviour& after;
 };
 
-/// Something that a stripped side, or a limit, keeps from being compared.
+/// Something that a stripped build keeps from being compared.
 struct Unknown {
-    enum class Question : std::uint8_t { Winner, Hiding, Supplier, DeepInheritance };
+    enum class Question : std::uint8_t { Winner, Hiding };
     Question question;
     Change about; ///< Its class, selector, image and message.
 };
@@ -24,12 +24,8 @@ struct Differences {
 
 void compareClasses(const ProcessPair& pair, Differences& found);
 void compareLoads(const ProcessPair& pair, Differences& found);
+void compareInitializers(const ProcessPair& pair, Differences& found);
+void compareSwizzles(const ProcessPair& pair, Differences& found);
 void compareImageOrder(const ProcessPair& pair, Differences& found);
-
-/// Whether two providers may be the same one, with its name lost to stripping on a side.
-inline bool mayBeSame(const Provider& a, const Provider& b) {
-    return a.image == b.image &&
-           (a.evidence != Provider::Evidence::Confirmed || b.evidence != Provider::Evidence::Confirmed);
-}
 
 } // namespace catscan

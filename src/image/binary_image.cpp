@@ -1,8 +1,8 @@
 #include "image/binary_image.h"
 
-#include "code/associations.h"
-#include "code/swizzling.h"
+#include "code/image_code.h"
 #include "input/slices.h"
+#include "objc/tables.h"
 #include "origin/origins.h"
 #include "support/format.h"
 #include "support/parallel.h"
@@ -14,15 +14,18 @@ constexpr std::size_t kSymbolBytesWorthAThread = std::size_t{256} * 1024;
 constexpr std::size_t kUsualSymbolBytes = 128;
 
 /// Puts the readers of one slice behind the Image interface, and keeps their errors from escaping it.
-class BinaryImage final : public Image {
+class BinaryImage final : public Image, public ImageDetails {
 public:
     BinaryImage(const FileContents& file, Bytes bytes, ImageIdentity identity, std::shared_ptr<DebugFiles> debugFiles)
         : file_(file), log_(identity.path, identity.arch), commands_(bytes),
           origins_(commands_, describe(std::move(identity)), std::move(debugFiles)),
           symbolsAhead_(commands_.symbols.size() > kSymbolBytesWorthAThread && !info_.isSystem,
                         [this] { static_cast<void>(origins_.symbols()); }),
-          slice_(commands_), tables_(slice_, log_), lists_(slice_, log_), code_(slice_), associations_(code_),
-          swizzles_(code_, tables_, lists_) {
+          slice_(commands_), tables_(slice_, log_), lists_(slice_, log_), code_(slice_, tables_, origins_, log_) {
+        classCount_ = tables_.classCount;
+        categories_ = tables_.categories;
+        nonLazyClasses_ = tables_.nonLazyClasses;
+        nonLazyCategories_ = tables_.nonLazyCategories;
         info_.hasObjC =
             tables_.hasImageInfo || (commands_.isObject() && (tables_.classCount > 0 || !tables_.categories.empty()));
         info_.hasClassProperties = tables_.hasClassProperties;
@@ -35,12 +38,8 @@ public:
             checkLinkMap();
     }
 
-    std::size_t classCount() const override { return tables_.classCount; }
     const Class& classAt(std::size_t index) const override { return tables_.classAt(index); }
     std::string_view className(std::size_t index) const override { return tables_.className(index); }
-    std::span<const Category> categories() const override { return tables_.categories; }
-    std::span<const std::uint32_t> nonLazyClasses() const override { return tables_.nonLazyClasses; }
-    std::span<const std::uint32_t> nonLazyCategories() const override { return tables_.nonLazyCategories; }
 
     std::vector<Initializer> initializers() const override {
         std::vector<Initializer> found;
@@ -59,8 +58,8 @@ public:
         releaseSymbolsAfter(list.entries.size());
         return list;
     }
-    List<std::string_view> selectors(const Implementation& owner, Side side) const override {
-        List<std::string_view> list = lists_.selectors(owner.methods[side]);
+    List<std::string_view> selectors(ListRef ref) const override {
+        List<std::string_view> list = lists_.selectors(ref);
         releaseSymbolsAfter(list.entries.size());
         return list;
     }
@@ -100,32 +99,20 @@ public:
         return symbols;
     }
 
-    // A system index holds no code or debug information, and must give the same answers as its folder.
     Source sourceOf(const Implementation& owner, const Method& method) const override {
-        return info_.isSystem ? Source() : origins_.sourceOf(owner, method);
+        return origins_.sourceOf(owner, method);
     }
 
-    bool usesAssociatedObjects() const override {
-        bool imported = false;
-        log_.attempt([&] { imported = !info_.isSystem && associations_.isImported(); });
-        return imported;
+    std::span<const Protocol> protocolDefinitions() const override {
+        return protocols_.get([&] { return tables_.readProtocols(); });
     }
 
-    std::vector<AssociationCall> associationCalls(const Method& method) const override {
-        std::vector<AssociationCall> calls;
-        if (codeIsDamaged_ || (!info_.isSystem && !log_.attempt([&] { calls = associations_.callsIn(method.imp); }))) {
-            codeIsDamaged_ = true;
-            calls.emplace_back();
-        }
-        return calls;
+    List<Method> protocolMethods(const Protocol& protocol, Side side, bool optional) const override {
+        return lists_.protocolMethods(protocol, side, optional);
     }
 
-    Swizzling swizzling(std::uint64_t address, const Implementation* owner) const override {
-        Swizzling found{Swizzling::Verdict::Unknown};
-        if (!info_.isSystem && !codeIsDamaged_ && !log_.attempt([&] { found = swizzles_.follow(address, owner); }))
-            codeIsDamaged_ = true;
-        return found;
-    }
+    const ImageDetails* details() const override { return this; }
+    const ImageCode& code() const override { return code_; }
 
     std::vector<Problem> problems() const override {
         if (const auto failure = origins_.lineFailure())
@@ -186,13 +173,10 @@ private:
     Slice slice_;
     Tables tables_;
     ListReader lists_;
-    CodeMap code_;
-    Associations associations_;
-    SwizzleFinder swizzles_;
-    alignas(64) mutable std::atomic<std::size_t> methodsRead_ =
-        0; // On a cache line of its own, since threads write it.
-    /// A damaged table of stubs or functions would otherwise be read again for every method.
-    alignas(64) mutable std::atomic<bool> codeIsDamaged_ = false;
+    ImageCode code_;
+    Lazy<std::vector<Protocol>> protocols_;
+    // On a cache line of its own, since threads write it.
+    alignas(64) mutable std::atomic<std::size_t> methodsRead_ = 0;
 };
 
 } // namespace
@@ -201,14 +185,6 @@ ImagePtr readImage(const FileContents& file, Bytes slice, ImageIdentity identity
                    std::shared_ptr<DebugFiles> debugFiles) {
     requireImage(slice);
     return std::make_shared<BinaryImage>(file, slice, std::move(identity), std::move(debugFiles));
-}
-
-std::string_view Image::libraryOf(const ClassRef& cls) const {
-    if (cls.kind == ClassRef::Kind::Listed || cls.kind == ClassRef::Kind::Unlisted)
-        return info_.name;
-    if (cls.kind == ClassRef::Kind::Imported && cls.ordinal > 0 && cls.ordinal <= std::ssize(info_.libraries))
-        return leafName(info_.libraries[static_cast<std::size_t>(cls.ordinal) - 1].installName);
-    return {};
 }
 
 } // namespace catscan

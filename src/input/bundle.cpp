@@ -76,10 +76,16 @@ struct XCFrameworkLibrary {
 
 } // namespace
 
-bool hasBundleExtension(const Node& folder) {
+bool hasBundleExtension(std::string_view name) {
     constexpr std::array kExtensions{".app", ".appex",  ".xctest",          ".framework", ".bundle",
                                      ".xpc", ".plugin", ".systemextension", ".prefPane",  ".saver"};
-    return std::ranges::any_of(kExtensions, [&](const char* extension) { return folder.hasExtension(extension); });
+    return std::ranges::any_of(
+        kExtensions, [&](const char* extension) { return llvm::StringRef(name).ends_with_insensitive(extension); });
+}
+
+bool hasContainerExtension(std::string_view name) {
+    const auto has = [&](const char* extension) { return llvm::StringRef(name).ends_with_insensitive(extension); };
+    return hasBundleExtension(name) || has(".xcframework") || has(".xcarchive") || has(".dSYM");
 }
 
 std::optional<std::string> declaredExecutable(FileTree& tree, Node& bundle) {
@@ -100,7 +106,7 @@ Resolution findExecutable(FileTree& tree, Node& bundle, std::string_view name) {
     return failure;
 }
 
-std::string chooseLibrary(FileTree& tree, Node& xcframework, const XCFrameworkChoice& choice) {
+std::vector<XCFrameworkPart> chooseLibraries(FileTree& tree, Node& xcframework, const XCFrameworkChoice& choice) {
     const Plist plist = readInfoPlist(tree, xcframework);
     if (!plist)
         throw Error(xcframework.path(), "has no Info.plist to list its libraries");
@@ -109,7 +115,7 @@ std::string chooseLibrary(FileTree& tree, Node& xcframework, const XCFrameworkCh
     for (plist_t entry : itemsOf(plist_dict_get_item(plist.get(), "AvailableLibraries"))) {
         const XCFrameworkLibrary library(entry);
         offered.push_back(fmt::format("{} ({})", library.platform, joined(library.archs)));
-        if ((choice.platform.empty() || choice.platform == library.platform) &&
+        if ((choice.platform.empty() || choice.platform == "all" || choice.platform == library.platform) &&
             (choice.arch.empty() || std::ranges::count(library.archs, choice.arch) != 0))
             matching.push_back(library);
     }
@@ -117,13 +123,19 @@ std::string chooseLibrary(FileTree& tree, Node& xcframework, const XCFrameworkCh
         throw Error(xcframework.path(), "its Info.plist lists no libraries");
     if (matching.empty())
         throw Error(xcframework.path(), "has no library for that --platform and --arch; it has " + joined(offered));
-    return std::ranges::min(matching, {},
-                            [&](const XCFrameworkLibrary& library) {
-                                return std::tuple(library.system != choice.preferredPlatform, !library.variant.empty(),
-                                                  library.system != "ios", library.variant != "simulator",
-                                                  library.path);
-                            })
-        .path;
+    std::ranges::sort(matching, {}, [&](const XCFrameworkLibrary& library) {
+        return std::tuple(library.system != choice.preferredPlatform, !library.variant.empty(), library.system != "ios",
+                          library.variant != "simulator", library.path);
+    });
+    std::vector<XCFrameworkPart> chosen;
+    for (const XCFrameworkLibrary& library : matching) {
+        // A release belongs to one platform and its simulator.
+        const bool suitsRelease =
+            choice.preferredPlatform.empty() || library.platform.starts_with(choice.preferredPlatform);
+        if (chosen.empty() || (choice.platform == "all" && suitsRelease))
+            chosen.push_back({library.path, library.platform});
+    }
+    return chosen;
 }
 
 } // namespace catscan

@@ -8,7 +8,9 @@
 namespace catscan {
 
 /// Whether a folder's name marks it as a bundle that can hold code.
-bool hasBundleExtension(const Node& folder);
+bool hasBundleExtension(std::string_view name);
+/// The same, or as an xcframework, an xcarchive or a dSYM.
+bool hasContainerExtension(std::string_view name);
 
 /// CFBundleExecutable, from any bundle layout. Throws if the Info.plist is there but damaged.
 std::optional<std::string> declaredExecutable(FileTree& tree, Node& bundle);
@@ -17,12 +19,17 @@ std::optional<std::string> declaredExecutable(FileTree& tree, Node& bundle);
 Resolution findExecutable(FileTree& tree, Node& bundle, std::string_view name);
 
 struct XCFrameworkChoice {
-    std::string platform; ///< As `--platform` takes it; any if empty.
+    std::string platform; ///< As `--platform` takes it; any one if empty.
     std::string arch;     ///< Any if empty.
     std::string preferredPlatform;
 };
 
-/// The library for one platform, by default a device's, as a path inside the xcframework.
-std::string chooseLibrary(FileTree& tree, Node& xcframework, const XCFrameworkChoice& choice);
+struct XCFrameworkPart {
+    std::string path; ///< Inside the xcframework.
+    std::string platform;
+};
+
+/// The libraries for the platforms chosen, a device's first. By default there is only that one.
+std::vector<XCFrameworkPart> chooseLibraries(FileTree& tree, Node& xcframework, const XCFrameworkChoice& choice);
 
 } // namespace catscan

@@ -41,6 +41,8 @@ std::string fileMappedAt(const void* address) {
 
 FileContents mapFile(const std::string& path) {
     auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+    if (!buffer && buffer.getError() == std::errc::not_enough_memory)
+        throw std::bad_alloc();
     if (!buffer)
         throw Error(path, "cannot be read: " + buffer.getError().message());
     const std::shared_ptr<const llvm::MemoryBuffer> file(buffer->release(), closeFile);

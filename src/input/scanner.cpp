@@ -53,15 +53,29 @@ Node* reachOf(Node& file) {
     Node* reach =
         file.parent->parent != nullptr && file.parent->parent->parent != nullptr ? file.parent->parent : file.parent;
     for (Node* folder = file.parent; folder != nullptr; folder = folder->parent)
-        if (hasBundleExtension(*folder) && reach->isUnder(folder))
+        if (hasBundleExtension(folder->name) && reach->isUnder(folder))
             reach = folder;
     return reach;
 }
 
+/// An extension that is named by itself still finds the frameworks of the app that it lies in.
+Node* appAround(const Node& bundle) {
+    Node* app = nullptr;
+    for (Node* folder = bundle.parent; folder != nullptr; folder = folder->parent)
+        if (folder->hasExtension(".app"))
+            app = folder;
+    return app;
+}
+
+bool hasLibraryExtension(const Node& file) {
+    constexpr std::array kExtensions{".a", ".o", ".dylib", ".so", ".ipa", ".xcframework.zip", ".framework.zip"};
+    return std::ranges::any_of(kExtensions, [&](const char* extension) { return file.hasExtension(extension); });
+}
+
 class Scanner {
 public:
-    Scanner(FileTree& tree, const XCFrameworkChoice& choice, ProblemLog& log)
-        : tree_(tree), choice_(choice), log_(log) {}
+    Scanner(FileTree& tree, const XCFrameworkChoice& choice, bool skipsIpas, ProblemLog& log)
+        : tree_(tree), choice_(choice), skipsIpas_(skipsIpas), log_(log) {}
 
     Scan run(Node& input) {
         if (input.hasExtension(".dSYM"))
@@ -80,6 +94,9 @@ private:
         unsigned containers = 0;
         unsigned depth = 0;
         bool named = false;
+        bool isInNamedFolder = false;
+        bool isInContainer = false;
+        std::string platform;
     };
 
     void visit(Node& node, Place place) {
@@ -103,7 +120,8 @@ private:
     }
 
     void visitFile(Node& file, Place place) {
-        if (&file == place.executable || (!place.named && isResource(file)))
+        const bool isListedApart = skipsIpas_ && !file.inZip() && file.hasExtension(".ipa") && !place.isInContainer;
+        if (&file == place.executable || isListedApart || (!place.named && isResource(file)))
             return;
         const std::string head = file.head();
         // A zip inside a bundle is one of its resources.
@@ -117,7 +135,11 @@ private:
                                    .outermost = place.outermost,
                                    .reach = place.named && !file.inZip() ? reachOf(file) : nullptr,
                                    .named = place.named,
-                                   .required = place.named});
+                                   .required = place.named,
+                                   .isInNamedFolder = place.isInNamedFolder,
+                                   .platform = place.platform});
+        } else if (isGitLfsPointer(head) && hasLibraryExtension(file)) {
+            throw Error(std::string(kGitLfsPointer));
         } else if (mayBeContainer && file.hasExtension(".ipa")) {
             throw Error("is not a zip, as an .ipa is; it is damaged, or was not downloaded");
         } else if (file.hasExtension(".dylib")) {
@@ -143,14 +165,16 @@ private:
             scan_.dsyms.push_back(&folder);
             return;
         }
+        place.isInContainer |=
+            hasContainerExtension(folder.name) || (skipsIpas_ && tree_.resolve(folder, "Info.plist").node != nullptr);
         if (folder.hasExtension(".xcframework") && !isWrapper(folder)) {
             visitXCFramework(folder, place);
             return;
         }
-        if ((hasBundleExtension(folder) && !isWrapper(folder)) ||
+        if ((hasBundleExtension(folder.name) && !isWrapper(folder)) ||
             (place.named && !folder.hasExtension(".xcarchive") && declaresExecutable(folder)))
             enterBundle(folder, place);
-        place.named = false;
+        place.isInNamedFolder = std::exchange(place.named, false) && place.outermost == nullptr;
         const std::vector<Node*> entries = tree_.list(folder);
         const auto holds = [&](std::string_view name) {
             return std::ranges::any_of(entries, [&](const Node* entry) { return hasName(*entry, name); });
@@ -210,7 +234,8 @@ private:
         if (found.node == nullptr && !found.outside)
             found = findExecutable(tree_, bundle, stem);
         Node* host = bundle.hasExtension(".xctest") ? place.app : nullptr;
-        if (bundle.hasExtension(".app") || !hasBundleExtension(bundle)) // An app can be zipped from inside, or renamed.
+        if (bundle.hasExtension(".app") ||
+            !hasBundleExtension(bundle.name)) // An app can be zipped from inside, or renamed.
             place.app = &bundle;
         if (found.node == nullptr) {
             reportNoExecutable(bundle, declared, found.outside);
@@ -226,8 +251,11 @@ private:
                                    .bundle = &bundle,
                                    .outermost = place.outermost,
                                    .hostApp = host,
+                                   .reach = place.named ? appAround(bundle) : nullptr,
                                    .named = place.named,
-                                   .required = true});
+                                   .required = true,
+                                   .isInNamedFolder = place.isInNamedFolder,
+                                   .platform = place.platform});
     }
 
     /// Resource bundles and frameworks that were linked statically rightly have none.
@@ -243,27 +271,31 @@ private:
 
     void visitXCFramework(Node& folder, Place place) {
         enterContainer(place);
-        const std::string path = chooseLibrary(tree_, folder, choice_);
-        Node* library = tree_.resolve(folder, path).node;
-        if (library == nullptr || library == &folder || !library->isUnder(&folder))
-            throw Error(fmt::format("its library {} is missing", path));
-        visit(*library, place);
-        place.named = false;
-        if (Node* dsyms = tree_.resolve(*library->parent, "dSYMs").node;
-            dsyms != nullptr && dsyms->parent == library->parent)
-            visit(*dsyms, place);
+        for (const XCFrameworkPart& part : chooseLibraries(tree_, folder, choice_)) {
+            Node* library = tree_.resolve(folder, part.path).node;
+            if (library == nullptr || library == &folder || !library->isUnder(&folder)) {
+                log_.add(Problem::Kind::Unreadable, folder.path(), fmt::format("its library {} is missing", part.path));
+                continue;
+            }
+            place.platform = part.platform;
+            visit(*library, place);
+            if (Node* dsyms = tree_.resolve(*library->parent, "dSYMs").node;
+                dsyms != nullptr && dsyms->parent == library->parent)
+                visit(*dsyms, {.containers = place.containers, .depth = place.depth});
+        }
     }
 
     FileTree& tree_;
     const XCFrameworkChoice& choice_;
+    bool skipsIpas_;
     ProblemLog& log_;
     Scan scan_;
 };
 
 } // namespace
 
-Scan scanInput(FileTree& tree, Node& input, const XCFrameworkChoice& choice, ProblemLog& log) {
-    return Scanner(tree, choice, log).run(input);
+Scan scanInput(FileTree& tree, Node& input, const XCFrameworkChoice& choice, bool skipsIpas, ProblemLog& log) {
+    return Scanner(tree, choice, skipsIpas, log).run(input);
 }
 
 Scan scanSystemRoot(FileTree& tree, Node& root, ProblemLog& log) {

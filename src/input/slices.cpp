@@ -44,6 +44,8 @@ std::string archName(std::uint32_t cpuType, std::uint32_t cpuSubtype) {
 [[noreturn]] void refuse(std::string_view file) {
     if (file.empty())
         throw NotCode("is empty, not a Mach-O file");
+    if (isGitLfsPointer(file))
+        throw Error(std::string(kGitLfsPointer));
     if (file.starts_with("dyld_v1"))
         throw NotCode("is a dyld shared cache, which catscan does not read");
     if (file.starts_with("\177ELF"))

@@ -13,6 +13,11 @@ namespace catscan {
 bool mayHoldCode(std::string_view head);
 bool isZip(std::string_view head);
 
+inline bool isGitLfsPointer(std::string_view head) {
+    return head.starts_with("version https://git-lfs");
+}
+inline constexpr std::string_view kGitLfsPointer = "is a git-lfs pointer, not the file itself; run `git lfs pull`";
+
 struct SliceBytes {
     std::string arch; ///< lipo's name.
 

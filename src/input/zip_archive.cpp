@@ -10,17 +10,25 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <zip.h>
+#include <zlib.h>
 
 namespace catscan {
 namespace {
 
 constexpr unsigned kBestDeflateRatio = 1032;
 
+/// So that a sound zip is not called damaged.
+void throwIfOutOfMemory(const zip_error_t* error) {
+    const bool isZlibs = zip_error_code_zip(error) == ZIP_ER_ZLIB && zip_error_code_system(error) == Z_MEM_ERROR;
+    if (zip_error_code_zip(error) == ZIP_ER_MEMORY || isZlibs)
+        throw std::bad_alloc();
+}
+
 /// Memory in huge pages where the system has them: faulting in small ones costs a third as much as inflating.
 std::shared_ptr<char> allocate(std::size_t size) {
     void* memory = mmap(nullptr, size + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
-        throw Error("there is not enough memory to inflate it");
+        throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
     madvise(memory, size + 1, MADV_HUGEPAGE);
 #endif
@@ -38,10 +46,13 @@ struct ZipArchive::Budgets {
 ZipArchive::ZipArchive(FileContents contents, const ZipArchive* outer)
     : contents_(std::move(contents)), budgets_(outer != nullptr ? outer->budgets_ : std::make_shared<Budgets>()) {
     budgets_->nestedZips.charge(outer != nullptr ? 1 : 0);
-    zip_source_t* source = zip_source_buffer_create(contents_.bytes.view().data(), contents_.bytes.size(), 0, nullptr);
-    zip_t* opened = source != nullptr ? zip_open_from_source(source, ZIP_RDONLY, nullptr) : nullptr;
+    zip_error_t error;
+    zip_error_init(&error);
+    zip_source_t* source = zip_source_buffer_create(contents_.bytes.view().data(), contents_.bytes.size(), 0, &error);
+    zip_t* opened = source != nullptr ? zip_open_from_source(source, ZIP_RDONLY, &error) : nullptr;
     if (opened == nullptr) {
         zip_source_free(source);
+        throwIfOutOfMemory(&error);
         throw Error("the zip has no readable directory; it is truncated or damaged");
     }
     zip_.reset(opened, zip_discard);
@@ -52,8 +63,10 @@ ZipArchive::ZipArchive(FileContents contents, const ZipArchive* outer)
         zip_stat_t status{};
         zip_uint32_t attributes = 0;
         if (zip_stat_index(opened, index, 0, &status) != 0 ||
-            zip_file_get_external_attributes(opened, index, 0, nullptr, &attributes) != 0)
+            zip_file_get_external_attributes(opened, index, 0, nullptr, &attributes) != 0) {
+            throwIfOutOfMemory(zip_get_error(opened));
             throw Error(fmt::format("the zip's directory is damaged at entry {}", index + 1));
+        }
         entries_[index] = {status.name,
                            status.size,
                            status.comp_size,
@@ -72,14 +85,19 @@ std::uint64_t ZipArchive::read(const Entry& entry, bool compressed, char* into, 
     if (entry.isAmbiguous)
         throw Error("the zip has two different members of this name");
     const std::scoped_lock lock(mutex_);
-    zip_file_t* file = zip_fopen_index(zip_.get(), static_cast<std::uint64_t>(&entry - entries_.data()),
-                                       compressed ? ZIP_FL_COMPRESSED : 0);
-    if (file == nullptr)
+    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
+        zip_fopen_index(zip_.get(), static_cast<std::uint64_t>(&entry - entries_.data()),
+                        compressed ? ZIP_FL_COMPRESSED : 0),
+        zip_fclose);
+    if (!file) {
+        throwIfOutOfMemory(zip_get_error(zip_.get()));
         throw Error(fmt::format("the zip member cannot be opened: {}", zip_strerror(zip_.get())));
-    const zip_int64_t length = zip_fread(file, into, count);
-    zip_fclose(file);
-    if (length < 0)
+    }
+    const zip_int64_t length = zip_fread(file.get(), into, count);
+    if (length < 0) {
+        throwIfOutOfMemory(zip_file_get_error(file.get()));
         throw Error("the zip member's data is damaged");
+    }
     return static_cast<std::uint64_t>(length);
 }
 
@@ -102,8 +120,10 @@ FileContents ZipArchive::inflate(const Entry& entry) {
         const std::uint64_t length = read(entry, true, compressed.get(), entry.compressedSize);
         const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> decompressor(
             libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-        whole = decompressor && libdeflate_deflate_decompress(decompressor.get(), compressed.get(), length,
-                                                              memory.get(), entry.size, nullptr) == LIBDEFLATE_SUCCESS;
+        if (!decompressor)
+            throw std::bad_alloc();
+        whole = libdeflate_deflate_decompress(decompressor.get(), compressed.get(), length, memory.get(), entry.size,
+                                              nullptr) == LIBDEFLATE_SUCCESS;
     } else {
         whole = read(entry, false, memory.get(), entry.size) == entry.size;
     }

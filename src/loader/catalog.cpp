@@ -15,9 +15,11 @@ Catalog::Catalog(const std::vector<std::string>& paths, Options options) : optio
     if (oneArch && archRank(options_.arch) == knownArchs().size())
         throw Error(fmt::format("--arch {} is not an architecture; give all, or one of {}", options_.arch,
                                 joined(knownArchs())));
-    choice_ = {options_.platform.empty() ? "" : parsePlatformName(options_.platform), oneArch ? options_.arch : "",
+    choice_ = {options_.platform.empty() || options_.platform == "all" ? options_.platform
+                                                                       : parsePlatformName(options_.platform),
+               oneArch ? options_.arch : "",
                options_.os.empty() ? "" : Target{parseRelease(options_.os, false).platform}.platformName()};
-    sources_.os = options_.os;
+
     for (const std::string& path : options_.searchPaths) {
         sources_.searchPaths.push_back(&tree_->grant(path));
         if (sources_.searchPaths.back()->kind != Node::Kind::Folder)
@@ -61,7 +63,7 @@ Catalog::Catalog(const std::vector<std::string>& paths, Options options) : optio
 }
 
 std::vector<FoundFile> Catalog::scan(Node& input) {
-    Scan found = scanInput(*tree_, input, choice_, *log_);
+    Scan found = scanInput(*tree_, input, choice_, options_.skipsIpasInFolders, *log_);
     if (input.kind == Node::Kind::File)
         inputFiles_.push_back(input.diskPath());
     for (Node* dsym : found.dsyms)
@@ -124,7 +126,7 @@ void Catalog::checkInput(const std::string& path, std::span<const FoundFile> fil
     const auto explains = [&](const Problem& problem) {
         return problem.kind == Problem::Kind::Unreadable && problem.file.starts_with(llvm::StringRef(path).rtrim('/'));
     };
-    if (!anyChosen && std::ranges::none_of(log_->problems(), explains))
+    if (!anyChosen && !options_.skipsIpasInFolders && std::ranges::none_of(log_->problems(), explains))
         log_->add(Problem::Kind::Unreadable, path, "holds no Mach-O code");
 }
 

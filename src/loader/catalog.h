@@ -36,7 +36,7 @@ private:
     std::shared_ptr<DebugFiles> debugFiles_ = std::make_shared<DebugFiles>(tree_, log_);
     ImageStore store_{log_, debugFiles_};
     std::unique_ptr<SystemRoot> system_;
-    LibrarySources sources_{*tree_, store_, *log_};
+    LibrarySources sources_{*tree_, store_, *log_, options_};
     XCFrameworkChoice choice_;
     std::vector<FoundFile> files_;
     std::vector<FoundFile> opened_;

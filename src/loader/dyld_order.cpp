@@ -75,7 +75,7 @@ void DyldOrder::activateSuppliers() {
             if (image->info().interposes)
                 activate(node);
             if (places_[node].active && !image->info().isSystem)
-                for (const std::string_view symbol : image->searchedImports())
+                for (const std::string_view symbol : image->details()->searchedImports())
                     searched.insert(symbol);
         }
     for (const std::string_view symbol : searched) {

@@ -7,6 +7,8 @@
 #include "support/limits.h"
 #include "system/os_table.h"
 
+#include <catscan/filter.h>
+
 #include <llvm/ADT/StringRef.h>
 #include <llvm/BinaryFormat/MachO.h>
 
@@ -17,11 +19,6 @@ namespace catscan {
 namespace {
 
 using llvm::StringRef;
-
-bool isSystemPath(std::string_view path) {
-    return path.starts_with("/System/") || path.starts_with("/usr/lib/") || path.starts_with("/Developer/") ||
-           path.starts_with("/Library/Apple/") || path.starts_with("@rpath/libswift");
-}
 
 /// `Foo.framework/Versions/A/Foo` for a framework, and otherwise the file name.
 std::string_view tailOf(std::string_view installName) {
@@ -42,6 +39,7 @@ std::size_t sharedFolders(const Node* a, const Node& b) {
 
 GraphBuilder::GraphBuilder(LibrarySources& sources, std::string arch) : sources_(sources) {
     graph_.arch = std::move(arch);
+    graph_.hasSystem = sources.system != nullptr;
     graph_.roots.push_back(0);
 }
 
@@ -85,7 +83,12 @@ NodeId GraphBuilder::addUnread(std::string_view installName, bool missing) {
 void GraphBuilder::startExecutable(const FoundFile& executable, const ImagePtr& image) {
     graph_.name = image->info().name;
     graph_.target = image->info().target;
+    graph_.platform = graph_.target.platformName();
+    mustBeWhole_ = sources_.options.requiresEmbedded &&
+                   (executable.bundle != nullptr ||
+                    (executable.reach != nullptr && executable.file->parent->hasExtension(".app")));
     resolveLinks(addImage(image, {executable.file, executable.reach}), std::nullopt);
+    mustBeWhole_ = false;
     addLazyLibraries();
 }
 
@@ -114,6 +117,7 @@ void GraphBuilder::startPrediction(const std::vector<const FoundFile*>& files) {
     }
     graph_.name =
         names.size() > 3 ? fmt::format("{} + {} more", names.front(), names.size() - 1) : joined(names, " + ");
+    graph_.platform = files.front()->platform.empty() ? graph_.target.platformName() : files.front()->platform;
     linkSystemForObjects();
     places_[0].linksResolved = true;
     for (const ImageGraph::Link& link : std::vector(graph_.nodes[0].links))
@@ -170,8 +174,21 @@ void GraphBuilder::addLazyLibraries() {
             continue;
         const ImagePtr image = graph_.nodes[node].images.front();
         for (const std::string_view name : image->info().lazyLibraries)
-            resolveLinks(findLibrary({.installName = name, .weak = true}, node), node);
+            resolveLinks(lazy_.emplace_back(findLibrary({.installName = name, .weak = true}, node)), node);
     }
+}
+
+void GraphBuilder::openDelayed() {
+    std::set<NodeId> delayed(lazy_.begin(), lazy_.end());
+    for (const ImageGraph::Node& node : graph_.nodes)
+        for (const ImageGraph::Link& link : node.links)
+            if (link.delayInit)
+                delayed.insert(link.target);
+    for (const NodeId node : delayed)
+        if (graph_.nodes[node].isRead && !graph_.nodes[node].isSystem) {
+            graph_.roots.push_back(node);
+            graph_.openedDelayed.push_back(graph_.nodes[node].name);
+        }
 }
 
 bool GraphBuilder::supplies(std::string_view installName) const {
@@ -200,14 +217,28 @@ NodeId GraphBuilder::findLibrary(const Library& library, NodeId from) {
 
     const bool missing =
         library.weak && !graph_.isPrediction && !search.unknowable && !library.installName.starts_with('/');
-    const std::size_t known = graph_.nodes.size();
     const NodeId node = addUnread(library.installName, missing);
-    if (node == known && !missing && !graph_.nodes[node].isSystem && !graph_.nodes[from].isSystem)
-        notFound_.push_back(
-            {.kind = Problem::Kind::NotFound,
-             .file = graph_.nodes[from].images.front()->info().path,
-             .cause = fmt::format("links {}, which was not found{}", library.installName, search.note)});
+    if (!missing && !graph_.nodes[node].isSystem && !graph_.nodes[from].isSystem)
+        reportNotFound(library, from, search);
     return node;
+}
+
+void GraphBuilder::reportNotFound(const Library& library, NodeId from, const Search& search) {
+    const std::string_view name = library.installName;
+    const Filter provided{.images = sources_.options.provided};
+    const bool isProvided =
+        !provided.images.empty() && (provided.passesImage(leafName(name)) || provided.passesImage(name));
+    const bool isRequired = mustBeWhole_ && !library.weak && name.starts_with('@') && !isProvided;
+    if (!reported_.emplace(name, isRequired).second)
+        return;
+    std::string cause = fmt::format("links {}, which was not found{}", name, search.note);
+    if (isRequired)
+        cause += fmt::format(", so {} could not launch. Give --search-path if it is elsewhere, or --provided {} if the "
+                             "environment supplies it",
+                             graph_.name, shellQuoted(leafName(name)));
+    notFound_.push_back({.kind = isRequired ? Problem::Kind::Unreadable : Problem::Kind::NotFound,
+                         .file = graph_.nodes[from].images.front()->info().path,
+                         .cause = std::move(cause)});
 }
 
 void GraphBuilder::tryPath(const std::string& path, NodeId owner, Search& search) {
@@ -283,8 +314,8 @@ void GraphBuilder::trySystem(const std::string& path, Search& search) {
 }
 
 OSRelease GraphBuilder::release() const {
-    return sources_.os.empty() ? newestRelease(graph_.target, graph_.arch)
-                               : parseRelease(sources_.os, graph_.target.simulator);
+    return sources_.options.os.empty() ? newestRelease(graph_.target, graph_.arch)
+                                       : parseRelease(sources_.options.os, graph_.target.simulator);
 }
 
 /// Places that dyld would not look, but that the user pointed at or that the app to come would supply.
@@ -294,7 +325,9 @@ void GraphBuilder::tryOutsideDyld(std::string_view installName, Search& search) 
     const FoundFile* nearest = nullptr;
     for (const FoundFile* candidate : std::ranges::subrange(first, last) | std::views::values) {
         const Node* here = places_[search.from].file;
-        if ((candidate->named || graph_.isPrediction) &&
+        const bool isForOtherPlatform = sources_.options.platform == "all" && !candidate->platform.empty() &&
+                                        candidate->platform != graph_.platform;
+        if ((candidate->named || graph_.isPrediction) && !isForOtherPlatform &&
             sources_.store.sliceFor(*candidate->file, graph_.arch) != nullptr &&
             (nearest == nullptr || sharedFolders(here, *candidate->file) > sharedFolders(here, *nearest->file)))
             nearest = candidate;

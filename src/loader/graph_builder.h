@@ -5,6 +5,8 @@
 #include "loader/image_graph.h"
 #include "system/system_root.h"
 
+#include <catscan/inputs.h>
+
 namespace catscan {
 
 /// Where libraries can be found.
@@ -12,8 +14,9 @@ struct LibrarySources {
     FileTree& tree;
     ImageStore& store;
     ProblemLog& log;
+    const Options& options;
     SystemRoot* system = nullptr;
-    std::string os; ///< As `--os` gives it.
+
     std::vector<Node*> searchPaths;
     /// The dylibs among the inputs, by install name.
     std::multimap<std::string_view, const FoundFile*> byInstallName;
@@ -28,6 +31,8 @@ public:
     /// Imagines an app made of the object files and static libraries among `files`, which links the others in order.
     void startPrediction(const std::vector<const FoundFile*>& files);
     void dlopen(const FoundFile& file);
+    /// Opens the libraries that only lazy or delay-init links lead to.
+    void openDelayed();
 
     /// The files whose images are in the graph.
     [[nodiscard]] const std::set<const Node*>& files() const { return files_; }
@@ -60,6 +65,7 @@ private:
     void linkSystemForObjects();
     void resolveLinks(NodeId node, std::optional<NodeId> descendedFrom);
     void addLazyLibraries();
+    void reportNotFound(const Library& library, NodeId from, const Search& search);
     [[nodiscard]] OSRelease release() const;
     NodeId findLibrary(const Library& library, NodeId from);
     void tryPath(const std::string& path, NodeId owner, Search& search);
@@ -76,6 +82,9 @@ private:
     std::map<std::pair<std::string, bool>, NodeId> unread_;
     std::set<const Node*> files_;
     std::vector<Problem> notFound_;
+    std::set<std::pair<std::string_view, bool>> reported_;
+    std::vector<NodeId> lazy_;
+    bool mustBeWhole_ = false; ///< The libraries being looked for are those that a bundle needs to launch.
     std::size_t pathsTried_ = 0;
 };
 

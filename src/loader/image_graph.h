@@ -33,9 +33,13 @@ struct ImageGraph {
     std::string name;
     std::string arch;
     Target target;
+    std::string platform; ///< As `--platform` names it.
     bool isPrediction = false;
+    bool hasSystem = false;     ///< `--system` was given.
     bool hasUnreadable = false; ///< A library was found but could not be read.
     std::vector<ImagePtr> neverLoaded;
+    bool opensNeverLoaded = false; ///< They are among the roots all the same.
+    std::vector<std::string> openedDelayed;
 };
 
 } // namespace catscan

@@ -1,7 +1,8 @@
 // Decides which processes the inputs stand for, in three steps:
 //
 // 1. Each executable starts a process, in each architecture that was asked for.
-// 2. The libraries that were named together, and that no executable loads, are linked into one imagined app.
+// 2. The libraries that were named together or by their folder, and that no executable loads, are linked into one
+// imagined app.
 // 3. Each other library that nothing loads is linked into an imagined app of its own.
 //
 // What a bundle embeds and no process has is then listed as never loaded.
@@ -10,6 +11,7 @@
 #include "support/format.h"
 #include "support/limits.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/BinaryFormat/MachO.h>
 
 #include <algorithm>
@@ -38,9 +40,7 @@ public:
                 inInputOrder.emplace(plan.root, &plan);
         graphs.reserve(inInputOrder.size());
         for (const Plan* plan : inInputOrder | std::views::values) {
-            graphs.push_back(plan->builder->finish());
-            for (const FoundFile* member : plan->members)
-                addNeverLoaded(*member, *plan, graphs.back());
+            graphs.push_back(finish(*plan));
         }
         return graphs;
     }
@@ -131,16 +131,29 @@ private:
                     [&](GraphBuilder& builder) { builder.startPrediction(members); });
     }
 
-    /// Libraries named together are linked together, in each architecture that any has, or the one that most have.
+    /// Libraries that are named together, or lie directly in a folder that is, are linked together. An xcframework's go
+    /// with those of the same platform.
     void addNamedLibraries() {
-        std::vector<const FoundFile*> members;
-        std::map<std::pair<std::size_t, std::string>, std::vector<const FoundFile*>> byArch;
+        llvm::MapVector<llvm::StringRef, std::vector<const FoundFile*>> byPlatform;
+        const auto firstWithPlatform =
+            std::ranges::find_if(catalog_.files(), [](const FoundFile& found) { return !found.platform.empty(); });
+        const bool takesAll = catalog_.options().platform == "all" && firstWithPlatform != catalog_.files().end();
         for (const FoundFile& found : catalog_.files())
-            if (found.named && !catalog_.chosenSlices(found).empty() && !isExecutable(found) && !isLoaded(found, {})) {
-                members.push_back(&found);
-                for (const SliceBytes& slice : sources_.store.slices(*found.file, true))
-                    byArch[{archRank(slice.arch), slice.arch}].push_back(&found);
-            }
+            if ((found.named || found.isInNamedFolder) && !catalog_.chosenSlices(found).empty() &&
+                !isExecutable(found) && !isLoaded(found, {}))
+                byPlatform[!takesAll ? llvm::StringRef()
+                                     : (found.platform.empty() ? *firstWithPlatform : found).platform]
+                    .push_back(&found);
+        for (const auto& [platform, members] : byPlatform)
+            linkTogether(members);
+    }
+
+    /// In each architecture that any has, or the one that most have.
+    void linkTogether(const std::vector<const FoundFile*>& members) {
+        std::map<std::pair<std::size_t, std::string>, std::vector<const FoundFile*>> byArch;
+        for (const FoundFile* found : members)
+            for (const SliceBytes& slice : sources_.store.slices(*found->file, true))
+                byArch[{archRank(slice.arch), slice.arch}].push_back(found);
         const std::string& wanted = catalog_.options().arch;
         const auto commonest =
             std::ranges::max_element(byArch, {}, [](const auto& entry) { return entry.second.size(); });
@@ -149,7 +162,7 @@ private:
                 continue;
             addPrediction(members, arch.second);
             for (const FoundFile* member : members)
-                if (sources_.store.sliceFor(*member->file, arch.second) == nullptr)
+                if (member->named && sources_.store.sliceFor(*member->file, arch.second) == nullptr)
                     sources_.log.add(wanted.empty() ? Problem::Kind::Unreadable : Problem::Kind::Warning,
                                      member->file->path(),
                                      fmt::format("has no {} slice, so it is left out of that link", arch.second));
@@ -178,18 +191,39 @@ private:
                });
     }
 
-    void addNeverLoaded(const FoundFile& host, const Plan& plan, ImageGraph& graph) {
-        for (const FoundFile* found : embeddedIn(host.bundle)) {
-            if (catalog_.chosenSlices(*found).empty() || isExecutable(*found) || isLoaded(*found, plan.arch))
-                continue;
-            const SliceBytes* slice = sources_.store.sliceFor(*found->file, plan.arch);
-            if (slice == nullptr)
-                continue;
-            // A mergeable library leaves a stub behind, and Swift's libraries are carried for older systems.
-            for (const ImagePtr& image : sources_.store.images(*found->file, *slice))
-                if (image->info().hasCode && !plan.builder->supplies(image->info().installName))
-                    graph.neverLoaded.push_back(image);
-        }
+    /// What a plan's bundles embed and no process has.
+    std::vector<std::pair<const FoundFile*, ImagePtr>> neverLoadedBy(const Plan& plan) {
+        std::vector<std::pair<const FoundFile*, ImagePtr>> found;
+        for (const FoundFile* host : plan.members)
+            for (const FoundFile* file : embeddedIn(host->bundle)) {
+                if (catalog_.chosenSlices(*file).empty() || isExecutable(*file) || isLoaded(*file, plan.arch))
+                    continue;
+                const SliceBytes* slice = sources_.store.sliceFor(*file->file, plan.arch);
+                if (slice == nullptr)
+                    continue;
+                // A mergeable library leaves a stub behind, and Swift's libraries are carried for older systems.
+                for (const ImagePtr& image : sources_.store.images(*file->file, *slice))
+                    if (image->info().hasCode && !plan.builder->supplies(image->info().installName) &&
+                        !image->info().name.starts_with("libswift"))
+                        found.emplace_back(file, image);
+            }
+        return found;
+    }
+
+    ImageGraph finish(const Plan& plan) {
+        const auto neverLoaded = neverLoadedBy(plan);
+        const bool opens = catalog_.options().opensEmbedded;
+        if (opens)
+            sources_.log.attempt([&] {
+                plan.builder->openDelayed();
+                for (const auto& [file, image] : neverLoaded)
+                    if (image->info().kind != ImageKind::Object)
+                        plan.builder->dlopen(*file);
+            });
+        ImageGraph graph = plan.builder->finish();
+        std::ranges::copy(neverLoaded | std::views::values, std::back_inserter(graph.neverLoaded));
+        graph.opensNeverLoaded = opens;
+        return graph;
     }
 
     Catalog& catalog_;

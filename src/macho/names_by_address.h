@@ -34,10 +34,10 @@ public:
         first = std::find_if(first, last, [&](const Entry& entry) { return entry.offset >= offset; });
         return {first, std::find_if(first, last, [&](const Entry& entry) { return entry.offset != offset; })};
     }
-    /// The next address that has an entry, after those that at() returned.
-    [[nodiscard]] std::optional<std::uint64_t> after(std::span<const Entry> found) const {
-        const Entry* next = found.data() + found.size();
-        return next == entries_.data() + entries_.size() ? std::nullopt : std::optional(base_ + next->offset);
+    /// The next address that has an entry.
+    [[nodiscard]] std::optional<std::uint64_t> firstAfter(std::uint64_t address) const {
+        const auto next = std::ranges::upper_bound(entries_, address - base_, {}, &Entry::offset);
+        return next == entries_.end() ? std::nullopt : std::optional(addressOf(*next));
     }
 
     /// The last entry at or before an address, or null.

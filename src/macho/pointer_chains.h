@@ -13,6 +13,7 @@ public:
 
     /// Marks the slots on the chain that starts at `offset` in `segment`. Only those are pointers.
     void walk(const Bytes& segment, std::uint64_t offset);
+    [[nodiscard]] bool isFixedUp(std::uint64_t offset) const override { return onChain_.contains(offset); }
     [[nodiscard]] Pointer read(const Bytes& bytes, std::uint64_t offset, Field field) const override;
     [[nodiscard]] std::uint32_t integer(const Bytes& bytes, std::uint64_t offset, Field field) const override;
 

@@ -47,6 +47,9 @@ public:
         return bytes.read<std::uint32_t>(offset, field);
     }
 
+    /// Whether a fixup or relocation is known to apply at this offset in the slice.
+    [[nodiscard]] virtual bool isFixedUp(std::uint64_t offset) const = 0;
+
     std::vector<Import> imports;
 };
 
@@ -106,6 +109,8 @@ public:
     }
     [[nodiscard]] bool has(std::uint64_t offset) const { return marked_.contains(offset); }
     void finish();
+
+    [[nodiscard]] bool isFixedUp(std::uint64_t offset) const override { return has(offset); }
 
     [[nodiscard]] Pointer read(const Bytes& bytes, std::uint64_t offset, Field field) const override;
     [[nodiscard]] std::int64_t distance(const Bytes& bytes, std::uint64_t offset, Field field) const override;

@@ -52,17 +52,10 @@ private:
         if (isNew) {
             const Symbol symbol = symbols_[symbolNumber];
             table_->imports.push_back({.symbol = symbols_.name(symbol),
-                                       .ordinal = ordinalOf(symbol),
+                                       .ordinal = libraryOrdinalOf(symbol, commands_),
                                        .weak = (symbol.description & N_WEAK_REF) != 0});
         }
         return place->second;
-    }
-
-    [[nodiscard]] int ordinalOf(const Symbol& symbol) const {
-        const int ordinal = GET_LIBRARY_ORDINAL(symbol.description);
-        if (commands_.isObject() || (commands_.flags & MH_TWOLEVEL) == 0 || ordinal == DYNAMIC_LOOKUP_ORDINAL)
-            return kFlatOrdinal;
-        return ordinal == EXECUTABLE_ORDINAL ? kExecutableOrdinal : ordinal;
     }
 
     const LoadCommands& commands_;

@@ -19,6 +19,15 @@ struct Symbol {
     [[nodiscard]] bool isExternal() const { return !isDebug() && (type & llvm::MachO::N_EXT) != 0; }
 };
 
+/// The library that an undefined symbol is imported from.
+inline int libraryOrdinalOf(const Symbol& symbol, const LoadCommands& commands) {
+    using namespace llvm::MachO;
+    const int ordinal = GET_LIBRARY_ORDINAL(symbol.description);
+    if (commands.isObject() || (commands.flags & MH_TWOLEVEL) == 0 || ordinal == DYNAMIC_LOOKUP_ORDINAL)
+        return kFlatOrdinal;
+    return ordinal == EXECUTABLE_ORDINAL ? kExecutableOrdinal : ordinal;
+}
+
 /// Reads nlist entries in place: LLVM's iterator checks neither names nor indexes, and is several times slower.
 class SymbolTable {
 public:
@@ -46,12 +55,6 @@ public:
         const std::string_view rest =
             strings_.view().substr(std::min<std::size_t>(symbol.nameOffset, strings_.size()), limits::kNameBytes);
         return rest.substr(0, rest.find('\0'));
-    }
-
-    /// For searches through the whole table, which must not measure every name.
-    [[nodiscard]] bool hasName(const Symbol& symbol, std::string_view name) const {
-        const std::string_view rest = strings_.from(symbol.nameOffset, {"nlist", "n_strx"}).view();
-        return rest.size() > name.size() && rest[name.size()] == '\0' && rest.starts_with(name);
     }
 
     [[nodiscard]] Bytes strings() const { return strings_; }

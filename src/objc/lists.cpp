@@ -188,6 +188,28 @@ Protocol ListReader::protocolAt(std::uint64_t address) const {
             .extendedTypes = laterList(protocol_t::kExtendedMethodTypes)};
 }
 
+/// The extended encodings are one array for all four lists, in the order of protocol_t's fields.
+List<Method> ListReader::protocolMethods(const Protocol& protocol, Side side, bool optional) const {
+    List<Method> list = methods(optional ? protocol.optionalMethods[side] : protocol.methods[side]);
+    if (!protocol.extendedTypes || !list.complete || list.entries.empty())
+        return list;
+    log_.attempt([&] {
+        const auto countOf = [&](ListRef methods) { return methods ? methodLayout(methods).count : 0; };
+        std::uint64_t first =
+            optional ? countOf(protocol.methods[Side::Instance]) + countOf(protocol.methods[Side::Class]) : 0;
+        if (side == Side::Class)
+            first += countOf((optional ? protocol.optionalMethods : protocol.methods)[Side::Instance]);
+        for (Method& method : list.entries) {
+            const Record slot(slice_, protocol.extendedTypes.address + first++ * pointerSize_, pointerSize_,
+                              "protocol_t");
+            if (const std::string_view types = slot.optionalString({protocol_t::kExtendedMethodTypes.name});
+                !types.empty())
+                method.types = types;
+        }
+    });
+    return list;
+}
+
 List<std::string_view> ListReader::protocolProperties(ListRef list) const {
     List<std::string_view> names;
     llvm::DenseSet<std::uint64_t> visited;

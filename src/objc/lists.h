@@ -18,6 +18,7 @@ public:
     [[nodiscard]] List<std::string_view> protocols(ListRef list) const;
     /// Throws if it is damaged.
     [[nodiscard]] Protocol protocolAt(std::uint64_t address) const;
+    [[nodiscard]] List<Method> protocolMethods(const Protocol& protocol, Side side, bool optional) const;
     [[nodiscard]] List<std::string_view> protocolProperties(ListRef list) const;
 
     /// The bytes that an implementation's lists take up, not counting any that are damaged.

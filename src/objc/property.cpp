@@ -57,12 +57,10 @@ std::string PropertyAttributes::declaration() const {
     return text;
 }
 
-PropertyAccessors::PropertyAccessors(const Image& image, const Property& property, const MethodsBySelector& methods)
+PropertyAccessors::PropertyAccessors(const Property& property, const MethodsBySelector& methods)
     : attributes(property), getter(methods.find(attributes.getter)),
-      setter(attributes.setter.empty() ? nullptr : methods.find(attributes.setter)) {
-    if (setter != nullptr && !hasIvar(property))
-        policy = commonPolicy(image.associationCalls(*setter)).value_or(AssociationPolicy::Unknown);
-}
+      setter(attributes.setter.empty() ? nullptr : methods.find(attributes.setter)),
+      mayBeAssociated(setter != nullptr && !hasIvar(property)) {}
 
 MethodsBySelector::MethodsBySelector(const MethodList& list) {
     sorted_.reserve(list.entries.size());
@@ -74,18 +72,6 @@ MethodsBySelector::MethodsBySelector(const MethodList& list) {
 const Method* MethodsBySelector::find(std::string_view selector) const {
     const auto found = std::ranges::lower_bound(sorted_, selector, {}, &Method::selector);
     return found != sorted_.end() && (*found)->selector == selector ? *found : nullptr;
-}
-
-std::optional<AssociationPolicy> commonPolicy(std::span<const AssociationCall> calls) {
-    if (calls.empty())
-        return std::nullopt;
-    const bool agree = std::ranges::count(calls, calls.front().policy, &AssociationCall::policy) == std::ssize(calls);
-    return agree ? calls.front().policy : AssociationPolicy::Unknown;
-}
-
-std::string_view nameOf(AssociationPolicy policy) {
-    constexpr std::array kNames{"unknown", "ASSIGN", "RETAIN_NONATOMIC", "COPY_NONATOMIC", "RETAIN", "COPY"};
-    return kNames[static_cast<std::size_t>(policy)];
 }
 
 } // namespace catscan

@@ -287,6 +287,24 @@ void Tables::readCategory(Category& category) const {
         throw Error(*failure);
 }
 
+std::vector<Protocol> Tables::readProtocols() const {
+    const ListReader lists(slice_, log_);
+    std::vector<Protocol> protocols;
+    for (const std::uint64_t address : readAddresses("__objc_protolist")) {
+        Protocol& protocol =
+            protocols.emplace_back(Protocol{.name = kUnreadable, .address = address, .complete = false});
+        attempt([&] {
+            Protocol read = lists.protocolAt(address);
+            read.name = checkedName(read.name, {"protocol_t", "name"}, address);
+            chargeForLists(lists.storedSize(
+                               {.methods = read.methods, .properties = read.properties, .protocols = read.protocols}) +
+                           lists.storedSize({.methods = read.optionalMethods}));
+            protocol = read;
+        });
+    }
+    return protocols;
+}
+
 void Tables::chargeForLists(std::uint64_t bytes) const {
     slice_.budget.charge(bytes * limits::kWorkPerListByte);
 }
@@ -296,11 +314,6 @@ std::optional<ClassRef> Tables::listedClassRef(std::uint64_t address) const {
     if (found == classIndexes_.end())
         return std::nullopt;
     return ClassRef{.name = className(found->second), .target = found->second, .kind = ClassRef::Kind::Listed};
-}
-
-const Class* Tables::listedClassAt(std::uint64_t address) const {
-    const auto listed = listedClassRef(address);
-    return listed ? &classAt(listed->target) : nullptr;
 }
 
 ClassRef Tables::classFor(Pointer pointer) const {

@@ -17,12 +17,14 @@ public:
     [[nodiscard]] ClassRef classFor(Pointer pointer) const;
     /// The class that an export leads to.
     [[nodiscard]] ClassRef classFor(std::string_view symbol, const Export& exported) const;
-    [[nodiscard]] const Class* listedClassAt(std::uint64_t address) const;
+    [[nodiscard]] std::optional<ClassRef> listedClassRef(std::uint64_t address) const;
 
     /// Those of __objc_classlist, then Swift's stubs, then any that only __objc_nlclslist has. Each is read when it is
     /// first asked for.
     [[nodiscard]] const Class& classAt(std::size_t index) const;
     [[nodiscard]] std::string_view className(std::size_t index) const;
+    [[nodiscard]] std::vector<Protocol> readProtocols() const;
+
     std::size_t classCount = 0; ///< Without those that only __objc_nlclslist has.
     std::vector<Category> categories;
     std::vector<std::uint32_t> nonLazyClasses;
@@ -41,7 +43,6 @@ private:
     [[nodiscard]] const SwiftClass* patternOf(std::size_t index) const;
     [[nodiscard]] std::string_view readClassName(std::size_t index) const;
     [[nodiscard]] std::string_view nameIn(const Record& ro, std::uint64_t cls) const;
-    [[nodiscard]] std::optional<ClassRef> listedClassRef(std::uint64_t address) const;
     void readClass(Class& cls, std::size_t index) const;
     void readClassHeader(Class& cls) const;
     void readCategories();

@@ -8,6 +8,7 @@ namespace catscan {
 namespace {
 
 constexpr std::size_t kTables = 3;
+constexpr std::size_t kLinkMapRank = 1;
 
 /// lld joins the names of the categories that it merges with bars, and older ld64 with commas.
 bool isJoinedName(std::string_view name) {
@@ -68,7 +69,7 @@ const Dsym* Origins::dsym() const {
 std::pair<const MethodSymbols*, Origin> Origins::table(std::size_t rank) const {
     if (rank == 0)
         return {&symbols(), Origin::Symbol};
-    if (rank == 1)
+    if (rank == kLinkMapRank)
         return {linkMap_ != nullptr ? &linkMap_->symbols() : nullptr, Origin::LinkMap};
     return {dsym() != nullptr ? &dsym()->symbols() : nullptr, Origin::Symbol};
 }
@@ -140,15 +141,19 @@ Source Origins::sourceOf(const Implementation& owner, const Method& method) cons
             row.includesExpected)
             source.object = linkMap_->objectOf(row.entry);
     }
-    if (commands_.isObject()) {
-        lines_.locate(method.imp, source);
-    } else {
-        // Folded code has the lines of only one of its methods.
-        if (dsym() != nullptr && dsym()->symbols().names().at(method.imp).size() <= 1)
-            dsym()->lines.locate(method.imp, source);
-        debugMap_.get([&] { return DebugMap(commands_); }).locate(method.imp, name, source);
-    }
+    addDebugInformation(method.imp, name, source);
     return source;
+}
+
+void Origins::addDebugInformation(std::uint64_t function, const MethodName& name, Source& source) const {
+    if (commands_.isObject()) {
+        lines_.locate(function, source);
+        return;
+    }
+    // Folded code has the lines of only one of its methods.
+    if (dsym() != nullptr && dsym()->symbols().names().at(function).size() <= 1)
+        dsym()->lines.locate(function, source);
+    debugMap_.get([&] { return DebugMap(commands_); }).locate(function, name, source);
 }
 
 std::optional<std::string> Origins::lineFailure() const {
@@ -156,13 +161,34 @@ std::optional<std::string> Origins::lineFailure() const {
     return opened != nullptr && *opened != nullptr ? (*opened)->lines.failure() : lines_.failure();
 }
 
-std::string Origins::functionName(std::uint64_t address) const {
+std::string_view Origins::symbolAt(std::uint64_t address) const {
     for (std::size_t rank = 0; rank < kTables; ++rank)
-        if (const MethodSymbols* symbols = table(rank).first)
+        if (const MethodSymbols* symbols = rank == kLinkMapRank && linkMapIsStale_ ? nullptr : table(rank).first)
             for (const auto& entry : symbols->names().at(address) | std::views::take(4))
-                if (const std::string_view name = symbols->names().name(entry); name.starts_with('_'))
-                    return readableName(name.substr(1));
+                // Any other is an assembler's label.
+                if (const std::string_view name = symbols->names().name(entry);
+                    name.starts_with('_') || name.starts_with("-[") || name.starts_with("+["))
+                    return name;
     return {};
+}
+
+std::string Origins::functionName(std::uint64_t address) const {
+    llvm::StringRef symbol = symbolAt(address);
+    // A block is named __, a length, the function that it is written in, and _block_invoke with any number.
+    if (const std::size_t end = symbol.rfind("_block_invoke");
+        end != llvm::StringRef::npos && symbol.starts_with("___"))
+        return "a block in " + readableName(symbol.slice(3, end).ltrim("0123456789"));
+    symbol.consume_front("_");
+    return readableName(symbol);
+}
+
+Source Origins::sourceOf(std::uint64_t function) const {
+    Source source;
+    if (linkMap_ != nullptr && !linkMapIsStale_)
+        if (const NamesByAddress::Entry* row = linkMap_->symbols().names().lastUpTo(function))
+            source.object = linkMap_->objectOf(*row);
+    addDebugInformation(function, MethodName::parse(symbolAt(function)).value_or(MethodName()), source);
+    return source;
 }
 
 } // namespace catscan

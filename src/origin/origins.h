@@ -13,6 +13,9 @@ public:
     /// Sets each method's category and origin, and whether the list is merged.
     void annotate(const Implementation& owner, Side side, MethodList& list) const;
     [[nodiscard]] Source sourceOf(const Implementation& owner, const Method& method) const;
+    [[nodiscard]] Source sourceOf(std::uint64_t function) const;
+    /// Empty if nothing names the function.
+    [[nodiscard]] std::string_view symbolAt(std::uint64_t address) const;
     /// Demangled; empty if nothing names it.
     [[nodiscard]] std::string functionName(std::uint64_t address) const;
 
@@ -26,6 +29,7 @@ public:
     [[nodiscard]] const MethodSymbols& symbols() const;
 
 private:
+    void addDebugInformation(std::uint64_t function, const MethodName& name, Source& source) const;
     [[nodiscard]] const Dsym* dsym() const;
     /// The table of names with this rank, if there is one, and the origin that it gives.
     [[nodiscard]] std::pair<const MethodSymbols*, Origin> table(std::size_t rank) const;

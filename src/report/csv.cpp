@@ -77,7 +77,8 @@ private:
     bool isFirst_ = true;
 };
 
-void writeTableRow(Buffer& buffer, const TableRow& row, Table table, const Filter& filter) {
+void writeTableRow(Buffer& buffer, const TableView& view, const TableRow& row, const Filter& filter) {
+    const Table table = view.table;
     const Image& image = *row.image;
     const Implementation& owner = *row.owner;
     const ClassRef& related =
@@ -93,14 +94,14 @@ void writeTableRow(Buffer& buffer, const TableRow& row, Table table, const Filte
                                 std::string_view types) {
         (csv.begin(prefix) << kind << side << name << types << "" << "" << "" << "").endRow();
     };
-    const bool mayAssociate = image.usesAssociatedObjects();
+    const Associations& associations = view.associationsOf(image);
     for (const Side side : kSides) {
         const MethodList methods = image.methods(owner, side);
         complete &= methods.complete;
         for (const Method& method : methods.entries) {
             if (!filter.passesSelector(side, method.selector))
                 continue;
-            const auto policy = mayAssociate ? commonPolicy(image.associationCalls(method)) : std::nullopt;
+            const auto policy = commonPolicy(associations.callsIn(image, method));
             (csv.begin(prefix) << "method" << nameOf(side) << method.selector << method.types).hex(method.imp);
             (csv << method.category << nameOf(method.origin) << (policy ? nameOf(*policy) : "")).endRow();
         }
@@ -149,25 +150,29 @@ void writeClassOrder(Buffer& buffer, const Process& process, const RuntimeClass&
 
 } // namespace
 
-void writeTableCsv(const Report& report, std::span<const TableRow> rows, Table table) {
+void writeTableCsvHeader(const Report& report, Table table) {
     report.out.append(table == Table::Classes ? "image,arch,class,superclass,superclass_image,"
                                               : "image,arch,class,category,class_image,");
     report.out.append("kind,side,name,types,imp,written_in,origin,association_policy\n");
-    report.out.writeEach(rows.size(), [&](std::size_t index, Buffer& buffer) {
-        if (rows[index].owner != nullptr)
-            writeTableRow(buffer, rows[index], table, report.filter);
+}
+
+void writeTableCsv(const Report& report, const TableView& view) {
+    report.out.writeEach(view.rows.size(), [&](std::size_t index, Buffer& buffer) {
+        if (view.rows[index].owner != nullptr)
+            writeTableRow(buffer, view, view.rows[index], report.filter);
     });
 }
 
-void writeOrderCsv(const Report& report, Processes processes) {
+void writeOrderCsvHeader(const Report& report) {
     report.out.append(
         "process,arch,os,class,class_image,side,list,image,list_category,selector,wins,category,origin\n");
-    for (const auto& process : processes) {
-        const std::vector<const RuntimeClass*> classes = selectClasses(*process, report.filter, report.allClasses);
-        report.out.writeEach(classes.size(), [&](std::size_t index, Buffer& buffer) {
-            writeClassOrder(buffer, *process, *classes[index], report.filter);
-        });
-    }
+}
+
+void writeOrderCsv(const Report& report, const Process& process) {
+    const std::vector<const RuntimeClass*> classes = selectClasses(process, report.filter, report.allClasses);
+    report.out.writeEach(classes.size(), [&](std::size_t index, Buffer& buffer) {
+        writeClassOrder(buffer, process, *classes[index], report.filter);
+    });
 }
 
 } // namespace catscan

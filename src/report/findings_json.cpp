@@ -15,6 +15,8 @@ void writeParty(Json& json, const Party& party) {
             .optional(party.entry.owner != nullptr ? party.entry.owner->className : "");
         json.key("category").optional(party.entry.method.category);
     }
+    if (!party.function.empty())
+        json.key("function").string(party.function);
     writeSource(json, party.source);
     if (!party.reason.empty())
         json.key("reason").string(party.reason);
@@ -39,6 +41,17 @@ void writeFinding(Json& json, const Finding& finding) {
     json.key("sides").array(finding.parties, [&](const Party& party) { writeParty(json, party); });
     if (!finding.methods.empty())
         json.key("methods").strings(finding.methods);
+    json.key("platforms")
+        .strings(finding.platforms)
+        .key("cause")
+        .string(finding.cause)
+        .key("hurts")
+        .strings(finding.hurts)
+        .key("same_code");
+    if (finding.sameCode)
+        json.boolean(*finding.sameCode);
+    else
+        json.null();
     json.key("summary")
         .string(finding.summary)
         .key("message")
@@ -76,9 +89,10 @@ void writeDiffJson(const Report& report, Json& json, const Diff& diff) {
                 .strings(change.archs);
             if (!change.methods.empty())
                 item.key("methods").strings(change.methods);
+            item.key("platforms").strings(change.platforms).key("cause").string(change.cause);
             item.key("message").string(change.message).endObject();
         });
-    json.key("notes").strings(diff.unknowns);
+    json.key("notes").strings(diff.unknowns).key("assumptions").strings(diff.assumptions);
 }
 
 } // namespace catscan

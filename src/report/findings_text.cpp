@@ -1,211 +1,150 @@
-// `check` and the overview, for people and for Xcode.
+// `check`, as text, as Markdown and for Xcode.
+#include "report/findings_text.h"
+
 #include "report/process_text.h"
 #include "report/report.h"
 #include "support/format.h"
 
-#include <algorithm>
-#include <map>
-#include <set>
+#include <filesystem>
 
 namespace catscan {
 namespace {
 
-/// One finding, or all the duplicate classes of one set of images.
-using Group = std::vector<const Finding*>;
-
-std::vector<Group> groupFindings(const std::vector<Finding>& findings) {
-    std::vector<Group> groups;
-    std::map<std::vector<std::string_view>, std::size_t> byImages;
-    for (const Finding& finding : findings) {
-        std::size_t place = groups.size();
-        if (finding.rule->name == "duplicate-class") {
-            const auto names = finding.parties | std::views::transform([](const Party& party) -> std::string_view {
-                                   return party.entry.image->info().name;
-                               });
-            place = byImages.try_emplace({names.begin(), names.end()}, place).first->second;
+/// What was checked, for telling which of it a finding is in.
+struct Scope {
+    explicit Scope(const CheckResult& result) {
+        for (const CheckedProcess& process : result.checked) {
+            archs.insert(process.arch);
+            names.insert(process.name);
+            platforms.insert(process.platform);
         }
-        groups.resize(std::max(groups.size(), place + 1));
-        groups[place].push_back(&finding);
     }
-    return groups;
-}
 
-std::string summaryOf(const Group& group) {
-    if (group.size() == 1)
-        return group.front()->summary;
-    return fmt::format("{} each define the same {}",
-                       joined(group.front()->parties | std::views::transform([](const Party& party) {
-                                  return party.entry.image->info().name;
-                              }),
-                              " and "),
-                       counted(group.size(), "class"));
-}
-
-std::string classesOf(const Group& group) {
-    constexpr std::size_t kMostNames = 8;
-    const std::string names =
-        joined(group | std::views::take(kMostNames) |
-               std::views::transform([](const Finding* finding) { return displayName(finding->className); }));
-    return group.size() <= kMostNames
-               ? names
-               : fmt::format("{} and {} more (all are in --format json)", names, group.size() - kMostNames);
-}
-
-void writeSummary(Text& text, const Group& group) {
-    const Finding& finding = *group.front();
-    text << std::array{Style::Dim, Style::Warning, Style::Bad}[static_cast<std::size_t>(finding.severity)]
-         << nameOf(finding.severity) << Style::Plain << ": " << summaryOf(group) << Style::Dim << " ["
-         << finding.rule->name << "]" << Style::Plain;
-}
-
-void writeParties(Text& text, const Group& group) {
-    const Finding& finding = *group.front();
-    if (group.size() > 1) {
-        (text << "  " << classesOf(group)).endLine();
-        (text << "  a lookup by name finds those in " << finding.parties.front().entry.image->info().name).endLine();
-        return;
+    /// " (arm64)", for a finding that is not everywhere.
+    [[nodiscard]] std::string placesOf(const Finding& finding) const {
+        constexpr std::size_t kMostNames = 6;
+        std::string text;
+        if (finding.platforms.size() < platforms.size() && !finding.platforms.empty() &&
+            names.size() < platforms.size())
+            text += fmt::format(" ({})", joined(finding.platforms));
+        else if (finding.archs.size() < archs.size())
+            text += fmt::format(" ({})", joined(finding.archs));
+        if (finding.processes.size() < names.size() && !finding.processes.empty())
+            text += fmt::format(" (in {})", firstFew(finding.processes, kMostNames));
+        return text;
     }
-    for (const Party& party : finding.parties) {
-        if (party.entry.owner == nullptr)
-            continue;
-        text << (!finding.hasWinner                   ? "  "
-                 : &party == &finding.parties.front() ? "  wins   "
-                                                      : "  loses  ")
-             << party.description();
-        if (!party.reason.empty())
-            text << Style::Dim << ": " << party.reason << Style::Plain;
-        text.endLine();
-    }
+
+    std::set<std::string_view> archs;
+    std::set<std::string_view> names;
+    std::set<std::string_view> platforms;
+};
+
+std::string verdictOf(const Checked& checked) {
+    return fmt::format("{}{}{}", tally(checked.result.findings),
+                       checked.accepted > 0 ? fmt::format(", besides {} that the baseline accepts", checked.accepted)
+                                            : "",
+                       checked.isWhole ? "" : " in what could be read. The check is incomplete");
 }
 
-std::string tally(const std::vector<Finding>& findings) {
-    std::vector<std::string> parts;
-    for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
-        if (const auto count = static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));
-            count > 0)
-            parts.push_back(counted(count, nameOf(severity)));
-    return parts.empty() ? "No findings" : joined(parts);
-}
-
-void writeImages(Text& text, const Process& process) {
-    constexpr std::size_t kMostImages = 8;
-    std::vector<const Image*> images = process.images();
-    std::erase_if(images, [](const Image* image) { return image->info().isSystem || !image->info().hasObjC; });
-    const auto writeCounts = [&](std::span<const Image* const> counting) {
-        std::size_t classes = 0;
-        std::size_t categories = 0;
-        std::size_t nonLazy = 0;
-        for (const Image* image : counting) {
-            classes += image->classCount();
-            categories += image->categories().size();
-            nonLazy += image->nonLazyClasses().size() + image->nonLazyCategories().size();
-        }
-        ((text.tab(36) << counted(classes, "class")).tab(51) << counted(categories, "category")).tab(68)
-            << nonLazy << " non-lazy";
-        text.endLine();
-    };
-    const std::size_t shown = images.size() <= kMostImages ? images.size() : kMostImages - 1;
-    if (shown < images.size())
-        std::ranges::stable_sort(images | std::views::drop(1), std::greater(),
-                                 [](const Image* image) { return image->categories().size(); });
-    for (std::size_t index = 0; index < shown; ++index) {
-        text << "  " << images[index]->info().name << (images[index]->info().encrypted ? " (encrypted)" : "");
-        writeCounts({&images[index], 1});
-    }
-    if (shown < images.size()) {
-        text << "  " << images.size() - shown << " more images";
-        writeCounts(std::span(images).subspan(shown));
-    }
+/// A vendor's debug information names files on the vendor's machine.
+const Source* sourceOnThisMachine(const Finding& finding) {
+    std::error_code ignored;
+    for (const Party& party : finding.parties)
+        if (!party.source.file.empty() && std::filesystem::is_regular_file(party.source.file, ignored))
+            return &party.source;
+    return nullptr;
 }
 
 } // namespace
 
-void writeFindingsText(const Report& report, const CheckResult& result, std::size_t accepted, bool isWhole) {
-    std::set<std::string_view> archs;
-    std::set<std::string_view> names;
-    std::map<std::pair<std::string_view, std::string>, std::set<std::string_view>> checked;
-    for (const auto& process : result.processes) {
-        archs.insert(process->arch());
-        names.insert(process->name());
-        const OSRelease& os = process->os();
-        checked[{process->name(), fmt::format("as on {} (objc4-{}, {}){}", os.displayName(), os.objc4, os.loaderName(),
-                                              process->isPrediction() ? ", a prediction" : "")}]
-            .insert(process->arch());
-    }
-    const std::vector<Group> groups = groupFindings(result.findings);
+void writeSummary(Text& text, const FindingGroup& group) {
+    text << std::array{Style::Dim, Style::Warning, Style::Bad}[static_cast<std::size_t>(group.severity)]
+         << nameOf(group.severity) << Style::Plain << ": " << group.summary << Style::Dim << " [" << group.label << "]"
+         << Style::Plain;
+}
+
+void writeFindingsText(const Report& report, const Checked& checked) {
+    const CheckResult& result = checked.result;
+    const Scope scope(result);
+    const std::vector<FindingGroup> groups = groupFindings(result.findings, !report.verbose);
     report.out.writeEach(groups.size(), [&](std::size_t index, Buffer& buffer) {
         Text text(buffer, report.colour);
-        const Finding& finding = *groups[index].front();
-        writeSummary(text, groups[index]);
-        if (finding.archs.size() < archs.size())
-            text << " (" << joined(finding.archs) << ")";
-        if (finding.processes.size() < names.size() && !finding.processes.empty())
-            text << " (in " << joined(finding.processes) << ")";
-        writeParties(text.endLine(), groups[index]);
+        const FindingGroup& group = groups[index];
+        writeSummary(text, group);
+        (text << scope.placesOf(*group.findings.front())).endLine();
+        for (const FindingGroup::Line& line : group.details) {
+            text << "  " << line.text;
+            if (!line.aside.empty())
+                text << Style::Dim << ": " << line.aside << Style::Plain;
+            text.endLine();
+        }
         // The advice is given once, after the last of a run of findings that share it.
-        if (index + 1 == groups.size() || groups[index + 1].front()->rule != finding.rule)
-            (text << "  fix: " << finding.rule->advice).endLine().endLine();
+        if (index + 1 == groups.size() || groups[index + 1].advice != group.advice)
+            (text << "  fix: " << group.advice).endLine().endLine();
     });
+
+    std::map<std::pair<std::string_view, std::string>, std::set<std::string_view>> slices;
+    for (const CheckedProcess& process : result.checked)
+        slices[{process.name, fmt::format("as on {} (objc4-{}, {}){}", process.os.displayName(), process.os.objc4,
+                                          process.os.loaderName(), process.isPrediction ? ", a prediction" : "")}]
+            .insert(process.arch);
     Text text(report.out, report.colour);
-    for (const auto& [process, slices] : checked)
-        (text << Style::Dim << "Checked " << process.first << ": " << joined(slices) << ", " << process.second
+    for (const auto& [process, archs] : slices)
+        (text << Style::Dim << "Checked " << process.first << ": " << joined(archs) << ", " << process.second
               << Style::Plain)
             .endLine();
-    text << Style::Bold << tally(result.findings) << Style::Plain;
-    if (accepted > 0)
-        text << ", besides " << accepted << " that the baseline accepts";
-    (text << (isWhole ? "." : " in what could be read. The check is incomplete.")).endLine();
+    for (const std::string& note : result.notes)
+        writeNote(text, note);
+    text << Style::Bold << verdictOf(checked) << Style::Plain;
+    if (groups.size() < result.findings.size())
+        text << ", from " << counted(groups.size(), "cause") << "; --verbose lists each";
+    (text << ".").endLine();
+}
+
+void writeFindingsMarkdown(const Report& report, const Checked& checked) {
+    const Scope scope(checked.result);
+    std::array<std::vector<std::string>, 3> items; // On Apple's classes, other, and notes.
+    for (const FindingGroup& group : groupFindings(checked.result.findings, !report.verbose)) {
+        const Finding& first = *group.findings.front();
+        std::string item =
+            fmt::format("**{}**: {} ({})", nameOf(group.severity),
+                        Markdown::plain(group.summary + scope.placesOf(first)), Markdown::code(group.label));
+        for (const FindingGroup::Line& line : group.details | std::views::take(8))
+            item += "\n  - " + Markdown::plain(line.aside.empty() ? line.text : line.text + ": " + line.aside);
+        item += "\n  - Fix: " + Markdown::plain(group.advice);
+        items[group.severity == Severity::Note               ? 2
+              : first.rule->name == "replaces-system-method" ? 0
+                                                             : 1]
+            .push_back(std::move(item));
+    }
+    Markdown page;
+    page.heading(verdictOf(checked));
+    page.section("Apple's methods that are replaced", items[0]);
+    page.section("Needs attention", items[1]);
+    page.folded(counted(items[2].size(), "note"), items[2]);
+    page.notes(checked.result.notes);
+    page.finish(report.out);
 }
 
 void writeFindingsXcode(const Report& report, const CheckResult& result) {
-    const std::vector<Group> groups = groupFindings(result.findings);
-    report.out.writeEach(groups.size(), [&](std::size_t index, Buffer& buffer) {
-        Text text(buffer, false);
-        const Finding& finding = *groups[index].front();
-        if (const Source* source = finding.source())
+    Text text(report.out, false);
+    const auto writeLine = [&](const Finding& finding, std::string_view message, std::string_view advice,
+                               std::string_view label) {
+        if (const Source* source = sourceOnThisMachine(finding))
             text << source->file << ":" << std::size_t{std::max(source->line, 1U)} << ": ";
-        text << nameOf(finding.severity) << ": "
-             << (groups[index].size() > 1 ? summaryOf(groups[index]) + ": " + classesOf(groups[index])
-                                          : finding.message());
-        (text << ". " << finding.rule->advice << " [" << finding.rule->name << "]").endLine();
-    });
-}
-
-void writeOverviewText(const Report& report, const CheckResult& result, std::string_view input, bool isWhole) {
-    constexpr std::size_t kMostProcesses = 3;
-    constexpr std::size_t kMostFindings = 5;
-    Text text(report.out, report.colour);
-    for (const auto& process : result.processes | std::views::take(kMostProcesses)) {
-        writeHeading(text, *process);
-        writeImages(text, *process);
-        text.endLine();
+        (text << nameOf(finding.severity) << ": " << message << ". " << advice << " [" << label << "]").endLine();
+    };
+    for (const FindingGroup& group : groupFindings(result.findings, !report.verbose)) {
+        const Finding& first = *group.findings.front();
+        if (group.findings.size() > 1 && first.cause.starts_with(kLibraryTwiceCause))
+            writeLine(first,
+                      group.summary + ": " +
+                          joined(group.details | std::views::transform(&FindingGroup::Line::text), "; "),
+                      group.advice, group.label);
+        else
+            for (const Finding* finding : group.findings)
+                writeLine(*finding, finding->message(), finding->rule->advice, finding->rule->name);
     }
-    if (result.processes.size() > kMostProcesses)
-        (text << "and " << counted(result.processes.size() - kMostProcesses, "more process")).endLine().endLine();
-    if (result.processes.empty())
-        return;
-
-    (text << Style::Bold << tally(result.findings) << Style::Plain << (isWhole ? "" : " in what could be read"))
-        .endLine();
-    const std::vector<Group> groups = groupFindings(result.findings);
-    for (const Group& group : groups | std::views::take(kMostFindings)) {
-        writeSummary(text << "  ", group);
-        text.endLine();
-    }
-    if (groups.size() > kMostFindings)
-        (text << "  and " << groups.size() - kMostFindings << " more").endLine();
-
-    const auto contest = std::ranges::find_if(
-        result.findings, [](const Finding& finding) { return finding.hasWinner && !finding.selector.empty(); });
-    const std::string message = contest == result.findings.end()
-                                    ? "-[Class selector]"
-                                    : Message{contest->side, displayName(contest->className), contest->selector}.text();
-    (text.endLine() << Style::Bold << "Next" << Style::Plain).endLine();
-    if (!groups.empty())
-        (text << "  catscan check " << input).endLine();
-    (text << "  catscan order " << input).endLine();
-    (text << "  catscan load-order " << input).endLine();
-    (text << "  catscan why " << input << " " << shellQuoted(message)).endLine();
 }
 
 } // namespace catscan

@@ -20,8 +20,13 @@ inline Json& writeOrigin(Json& json, const Method& method) {
 void writeSource(Json& json, const Source& source);
 /// A method and where it is, as members.
 void writeEntry(Json& json, const MethodEntry& entry);
-/// What every command that replays says about a process, as members.
-void writeProcess(Json& json, const Process& process);
+/// The same, with its source.
+void writeLocatedEntry(Json& json, const MethodEntry& entry);
+
+/// These write whole objects. Code that is unknown is null.
+void writeImp(Json& json, const Imp& imp);
+void writeSwizzle(Json& json, const Swizzle& swizzle);
+void writeSender(Json& json, const Sender& sender);
 
 /// An array, or null if nothing of it could be read. `complete` is cleared if some could not.
 template <typename T, typename Write>

@@ -105,30 +105,27 @@ void writeClass(Text& text, const Process& process, const RuntimeClass& cls, con
 
 } // namespace
 
-void writeOrderText(const Report& report, Processes processes) {
-    bool anyExternal = false;
+bool writeOrderText(const Report& report, const Process& process) {
     Text text(report.out, report.colour);
-    for (const auto& process : processes) {
-        if (process != processes.front())
-            text.endLine();
-        writeHeading(text, *process);
-        const std::vector<const RuntimeClass*> classes = selectClasses(*process, report.filter, report.allClasses);
-        anyExternal |= std::ranges::any_of(classes, &RuntimeClass::isExternal);
-        if (classes.empty() && !process->classes().empty())
-            (text << (report.filter.isEmpty() ? "  no class is known to have a category; --all-classes shows them all"
-                                              : "  no class matches the filters"))
-                .endLine();
-        report.out.writeEach(classes.size(), [&](std::size_t index, Buffer& buffer) {
-            Text item(buffer, report.colour);
-            writeClass(item, *process, *classes[index], report.filter);
-        });
-    }
-    if (anyExternal)
-        (text.endLine() << Style::Dim
-                        << "On a class that was not read, a winner is the winner among the images that were. --system "
-                           "reads the system's."
-                        << Style::Plain)
+    writeHeading(text, process);
+    const std::vector<const RuntimeClass*> classes = selectClasses(process, report.filter, report.allClasses);
+    if (classes.empty() && !process.classes().empty())
+        (text << (report.filter.isEmpty() ? "  no class is known to have a category; --all-classes shows them all"
+                                          : "  no class matches the filters"))
             .endLine();
+    report.out.writeEach(classes.size(), [&](std::size_t index, Buffer& buffer) {
+        Text item(buffer, report.colour);
+        writeClass(item, process, *classes[index], report.filter);
+    });
+    return std::ranges::any_of(classes, &RuntimeClass::isExternal);
+}
+
+void writeExternalClassNote(const Report& report) {
+    Text text(report.out, report.colour);
+    text.endLine() << Style::Dim
+                   << "On a class that was not read, a winner is the winner among the images that were. --system reads "
+                      "the system's.";
+    (text << Style::Plain).endLine();
 }
 
 } // namespace catscan

@@ -45,13 +45,26 @@ void writeHeading(Text& text, const Process& process) {
                 names.push_back(leafName(library.installName));
         writeNames(text, label, names);
     }
-    writeNames(text, "embedded but never loaded", namesOf(process.neverLoaded()));
+    const std::vector<std::string> assumptions = process.assumptions();
+    if (assumptions.empty())
+        writeNames(text, "embedded but never loaded", namesOf(process.neverLoaded()));
+    for (const std::string& assumption : assumptions)
+        (text << Style::Dim << "  " << assumption << Style::Plain).endLine();
     writeNames(text, "delayed until something opens it", namesOf(process.delayed()));
     const std::vector<const Image*> images = process.images();
     if (std::ranges::none_of(images, [](const Image* image) {
             return image->classCount() > 0 || !image->categories().empty() || !image->problems().empty();
         }))
         (text << "  no Objective-C classes or categories").endLine();
+}
+
+void writeNote(Text& text, std::string_view note, std::string_view indent) {
+    (text << indent << Style::Dim << "note: " << note << Style::Plain).endLine();
+}
+
+std::string placeOf(const Image& image, const Source& source) {
+    const std::string place = source.text();
+    return place.empty() ? image.info().name : fmt::format("{} ({})", image.info().name, place);
 }
 
 bool writeOrigin(Text& text, const Implementation& owner, const Method& method, std::size_t column) {

@@ -26,9 +26,13 @@ bool hasShownList(const RuntimeClass& cls, const Filter& filter) {
 
 } // namespace
 
-std::vector<TableRow> selectRows(std::span<const std::shared_ptr<const Image>> images, Table table,
-                                 const Filter& filter) {
-    std::vector<TableRow> rows;
+TableView::TableView(std::span<const ImagePtr> images, Table shown, const Filter& filter) : table(shown) {
+    std::map<std::string_view, std::vector<const Image*>> byArch;
+    for (const ImagePtr& image : images)
+        byArch[image->info().arch].push_back(image.get());
+    for (auto& [arch, same] : byArch)
+        associations_.try_emplace(arch, std::move(same));
+
     for (const auto& image : images) {
         if (!filter.passesImage(image->info().name))
             continue;
@@ -44,16 +48,22 @@ std::vector<TableRow> selectRows(std::span<const std::shared_ptr<const Image>> i
                      })))
                     chosen.push_back(owner);
             });
-        if (owners.empty())
+        // A static library has hundreds of members, and most have nothing that a filter asks for.
+        if (owners.empty() && (filter.isEmpty() || !image->info().name.ends_with(')')))
             rows.push_back({{image.get()}});
         for (std::size_t position = 0; position < owners.size(); ++position)
             rows.push_back({{image.get(), owners[position]}, position, owners.size()});
     }
-    return rows;
 }
 
 std::vector<const RuntimeClass*> selectClasses(const Process& process, const Filter& filter, bool all) {
-    const auto classes = process.classes();
+    std::vector<const RuntimeClass*> classes(process.classes().begin(), process.classes().end());
+    // A system class that the inputs leave alone is there only when it is asked for by name.
+    for (const std::string& pattern : filter.classes)
+        if (process.hasSystemImages() && !isGlob(pattern))
+            for (const RuntimeClass* cls : process.classesNamed(pattern))
+                if (cls->isSystem() && std::ranges::count(classes, cls) == 0)
+                    classes.push_back(cls);
     return parallelCollect<const RuntimeClass*>(classes.size(), 256, [&](std::size_t index, auto& chosen) {
         const RuntimeClass& cls = *classes[index];
         if (!filter.passesClass(cls.name))
@@ -77,6 +87,31 @@ std::vector<const Call*> selectCalls(const Process& process, const Filter& filte
             filter.passes(call.load ? call.load->owner->className : "", Side::Class, call.load ? "load" : ""))
             calls.push_back(&call);
     return calls;
+}
+
+std::vector<SelectorUses> selectUses(std::vector<SelectorUses> uses, const Filter& filter) {
+    for (SelectorUses& use : uses) {
+        std::erase_if(use.implementers, [&](const MethodEntry& entry) {
+            return !filter.passesImage(entry.image->info().name) || !filter.passesClass(entry.owner->className);
+        });
+        std::erase_if(use.senders,
+                      [&](const Sender& sender) { return !filter.passesImage(sender.image->info().name); });
+    }
+    if (!filter.isEmpty() && uses.size() > 1)
+        std::erase_if(uses, [](const SelectorUses& use) { return use.implementers.empty() && use.senders.empty(); });
+    return uses;
+}
+
+std::vector<std::vector<const Swizzle*>> selectSwizzles(const Process& process, const Filter& filter) {
+    std::map<std::tuple<bool, std::string_view, std::optional<Side>, std::string_view>, std::vector<const Swizzle*>>
+        byMethod;
+    for (const Swizzle& swizzle : process.swizzles())
+        if (filter.passesImage(swizzle.by.image->info().name) &&
+            filter.passes(swizzle.className, swizzle.side.value_or(Side::Instance), swizzle.selector))
+            byMethod[{swizzle.className.empty(), swizzle.className, swizzle.side, swizzle.selector}].push_back(
+                &swizzle);
+    const auto all = byMethod | std::views::values;
+    return {all.begin(), all.end()};
 }
 
 } // namespace catscan

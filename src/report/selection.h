@@ -3,6 +3,8 @@
 
 #include <catscan/process.h>
 
+#include <map>
+
 namespace catscan {
 
 enum class Table : std::uint8_t { Categories, Classes };
@@ -16,13 +18,31 @@ struct TableRow : ListOwner {
     [[nodiscard]] bool isLast() const { return position + 1 >= count; }
 };
 
-std::vector<TableRow> selectRows(std::span<const std::shared_ptr<const Image>> images, Table table,
-                                 const Filter& filter);
+/// One table of some images.
+struct TableView {
+    TableView(std::span<const ImagePtr> images, Table shown, const Filter& filter);
+
+    /// Those of the images that have this one's architecture.
+    [[nodiscard]] const Associations& associationsOf(const Image& image) const {
+        return associations_.at(image.info().arch);
+    }
+
+    Table table;
+    std::vector<TableRow> rows;
+
+private:
+    std::map<std::string_view, Associations> associations_;
+};
 
 /// Those with a category, unless `all` is set or the filter names one exactly.
 std::vector<const RuntimeClass*> selectClasses(const Process& process, const Filter& filter, bool all);
 bool isShown(const AttachedMethods& list, Side side, const Filter& filter);
 
 std::vector<const Call*> selectCalls(const Process& process, const Filter& filter);
+
+/// The hooks on each method, by class and selector. Those of one method are in the order installed.
+std::vector<std::vector<const Swizzle*>> selectSwizzles(const Process& process, const Filter& filter);
+
+std::vector<SelectorUses> selectUses(std::vector<SelectorUses> uses, const Filter& filter);
 
 } // namespace catscan

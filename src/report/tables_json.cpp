@@ -7,9 +7,9 @@ namespace {
 
 class RowWriter {
 public:
-    RowWriter(Json& json, const TableRow& row, const Filter& filter)
+    RowWriter(Json& json, const TableView& view, const TableRow& row, const Filter& filter)
         : json_(json), image_(*row.image), owner_(*row.owner), filter_(filter), complete_(owner_.complete),
-          mayAssociate_(image_.usesAssociatedObjects()) {}
+          associations_(view.associationsOf(image_)) {}
 
     void writeCategory(const Category& category) {
         json_.beginObject().key("class").name(category.className);
@@ -88,7 +88,7 @@ private:
                 [&](const Property& property) {
                     json_.beginObject().key("name").name(property.name).key("attributes").name(property.attributes);
                     if (bySelector && property.attributes != kUnreadable)
-                        writeAccessors(PropertyAccessors(image_, property, *bySelector));
+                        writeAccessors(PropertyAccessors(property, *bySelector));
                     json_.endObject();
                 });
         }
@@ -103,8 +103,7 @@ private:
             .key("imp")
             .number(method.imp);
         writeOrigin(json_, method);
-        if (mayAssociate_)
-            writeAssociations(image_.associationCalls(method));
+        writeAssociations(associations_.callsIn(image_, method));
         json_.endObject();
     }
 
@@ -132,7 +131,8 @@ private:
             .optional(accessors.attributes.setter)
             .key("has_setter")
             .boolean(accessors.setter != nullptr);
-        json_.key("association_policy").optional(accessors.policy ? nameOf(*accessors.policy) : "");
+        json_.key("association_policy")
+            .optional(accessors.mayBeAssociated ? nameOf(associations_.policyOf(image_, *accessors.setter)) : "");
     }
 
     Json& json_;
@@ -140,7 +140,7 @@ private:
     const Implementation& owner_;
     const Filter& filter_;
     bool complete_;
-    bool mayAssociate_;
+    const Associations& associations_;
 };
 
 void beginImage(Json& json, const ImageInfo& info, Table table) {
@@ -158,21 +158,21 @@ void beginImage(Json& json, const ImageInfo& info, Table table) {
 
 } // namespace
 
-void writeTableJson(const Report& report, Json& json, std::span<const TableRow> rows, Table table) {
-    json.key("images").beginArray();
+void writeTableJson(const Report& report, const TableView& view, bool isFirst) {
+    const std::vector<TableRow>& rows = view.rows;
+    const Table table = view.table;
     report.out.writeEach(rows.size(), [&](std::size_t index, Buffer& buffer) {
-        Json item(buffer, index > 0);
+        Json item(buffer, index > 0 || !isFirst);
         const TableRow& row = rows[index];
         if (row.isFirst())
             beginImage(item, row.image->info(), table);
         if (row.owner != nullptr && table == Table::Classes)
-            RowWriter(item.line(), row, report.filter).writeClass(static_cast<const Class&>(*row.owner));
+            RowWriter(item.line(), view, row, report.filter).writeClass(static_cast<const Class&>(*row.owner));
         else if (row.owner != nullptr)
-            RowWriter(item.line(), row, report.filter).writeCategory(static_cast<const Category&>(*row.owner));
+            RowWriter(item.line(), view, row, report.filter).writeCategory(static_cast<const Category&>(*row.owner));
         if (row.isLast())
             item.endArray().endObject();
     });
-    json.endArray();
 }
 
 } // namespace catscan

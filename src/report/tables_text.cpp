@@ -9,8 +9,9 @@ namespace {
 
 class RowWriter {
 public:
-    RowWriter(Text& text, const TableRow& row, const Filter& filter)
-        : text_(text), image_(*row.image), owner_(*row.owner), filter_(filter) {}
+    RowWriter(Text& text, const TableView& view, const TableRow& row, const Filter& filter)
+        : text_(text), image_(*row.image), owner_(*row.owner), filter_(filter),
+          associations_(view.associationsOf(image_)) {}
 
     void writeCategory(const Category& category) {
         text_.endLine() << Style::Bold;
@@ -87,7 +88,7 @@ private:
         if ((width == 0 && list.complete) || !beginList(label, list))
             return;
         const std::size_t column = 20 + std::min(width, kWidestColumn);
-        const bool mayAssociate = image_.usesAssociatedObjects();
+
         for (const Method& method : list.entries) {
             if (!filter_.passesSelector(side, method.selector))
                 continue;
@@ -95,8 +96,7 @@ private:
             text_.tab(column) << Style::Dim << method.types << Style::Plain;
             if (list.merged)
                 writeOrigin(text_, owner_, method, 0);
-            if (const auto calls = mayAssociate ? image_.associationCalls(method) : std::vector<AssociationCall>();
-                !calls.empty() && calls.front().address != 0)
+            if (const auto calls = associations_.callsIn(image_, method); !calls.empty() && calls.front().address != 0)
                 text_ << "  associates with " << joined(calls | std::views::transform([](const AssociationCall& call) {
                                                             return nameOf(call.policy);
                                                         }));
@@ -117,13 +117,13 @@ private:
                 text_.endLine();
                 continue;
             }
-            const PropertyAccessors accessors(image_, property, methods);
+            const PropertyAccessors accessors(property, methods);
             text_.tab(28) << "(" << accessors.attributes.declaration() << ") " << accessors.attributes.type;
             text_ << (accessors.getter != nullptr ? "  getter" : "  no getter here");
             if (!accessors.attributes.setter.empty())
                 text_ << (accessors.setter != nullptr ? ", setter" : ", no setter here");
-            if (accessors.policy)
-                text_ << ", policy " << nameOf(*accessors.policy);
+            if (accessors.mayBeAssociated)
+                text_ << ", policy " << nameOf(associations_.policyOf(image_, *accessors.setter));
             text_.endLine();
         }
     }
@@ -132,6 +132,7 @@ private:
     const Image& image_;
     const Implementation& owner_;
     const Filter& filter_;
+    const Associations& associations_;
 };
 
 void writeImageHeading(Text& text, const TableRow& row, Table table) {
@@ -155,19 +156,21 @@ void writeImageHeading(Text& text, const TableRow& row, Table table) {
 
 } // namespace
 
-void writeTableText(const Report& report, std::span<const TableRow> rows, Table table) {
+void writeTableText(const Report& report, const TableView& view, bool isFirst) {
+    const std::vector<TableRow>& rows = view.rows;
+    const Table table = view.table;
     report.out.writeEach(rows.size(), [&](std::size_t index, Buffer& buffer) {
         Text text(buffer, report.colour);
         const TableRow& row = rows[index];
         if (row.isFirst()) {
-            if (index > 0 && (row.owner != nullptr || rows[index - 1].owner != nullptr))
+            if (index == 0 ? !isFirst : row.owner != nullptr || rows[index - 1].owner != nullptr)
                 text.endLine();
             writeImageHeading(text, row, table);
         }
         if (row.owner != nullptr && table == Table::Classes)
-            RowWriter(text, row, report.filter).writeClass(static_cast<const Class&>(*row.owner));
+            RowWriter(text, view, row, report.filter).writeClass(static_cast<const Class&>(*row.owner));
         else if (row.owner != nullptr)
-            RowWriter(text, row, report.filter).writeCategory(static_cast<const Category&>(*row.owner));
+            RowWriter(text, view, row, report.filter).writeCategory(static_cast<const Category&>(*row.owner));
     });
 }
 

@@ -4,8 +4,9 @@
 
 namespace catscan {
 
-ClassBinder::ClassBinder(const ImageGraph& graph, const DyldOrder& order, ProblemLog& log)
-    : graph_(graph), order_(order), log_(log) {
+ClassBinder::ClassBinder(const ImageGraph& graph, const DyldOrder& order, const DeclaredClasses* declared,
+                         ProblemLog& log)
+    : graph_(graph), order_(order), declared_(declared), log_(log) {
     for (NodeId node = 0; node < graph.nodes.size(); ++node)
         for (const ImagePtr& image : graph.nodes[node].images)
             nodes_[image.get()] = node;
@@ -68,13 +69,14 @@ ClassBinder::Entry* ClassBinder::listed(const Image& image, std::size_t index) {
         classes.resize(std::max(image.classCount(), index + 1));
     if (classes[index] == nullptr) {
         const Class& definition = image.classAt(index);
-        classes[index] = &entries_.emplace_back(Entry{{definition.className, image.info().name, &image, &definition}});
+        classes[index] = &entries_.emplace_back(
+            RuntimeClass{definition.className, image.info().name, &image, &definition}, Entry::State::New);
     }
     return classes[index];
 }
 
 ClassBinder::Entry* ClassBinder::external(std::string_view name, std::string_view library) {
-    Entry& entry = entries_.emplace_back(Entry{{name, library}, Entry::State::Linked});
+    Entry& entry = entries_.emplace_back(RuntimeClass{name, library}, Entry::State::Linked);
     external_.push_back(&entry);
     return &entry;
 }
@@ -83,12 +85,22 @@ ClassBinder::Entry* ClassBinder::external(std::string_view name, std::string_vie
 /// libraries. Other unread libraries each have classes of their own.
 ClassBinder::Entry* ClassBinder::externalIn(std::optional<NodeId> library, std::string_view name) {
     const int scope = library && !graph_.nodes[*library].isSystem ? static_cast<int>(*library) : kFlatOrdinal;
-    Entry*& entry = externalByName_[{scope, name}];
-    if (entry == nullptr)
-        entry = external(name, {});
+    Entry* entry = externalByName_.lookup({scope, name});
+    if (entry == nullptr) {
+        entry = externalByName_[{scope, name}] = external(name, {});
+        if (const auto* declared = declared_ != nullptr && scope == kFlatOrdinal ? declared_->find(name) : nullptr) {
+            entry->declaration = {declared->framework, declared};
+            entry->superclass = declaredClass(declared->api.superclass);
+        }
+    }
     if (library && entry->imageName.empty())
         entry->imageName = graph_.nodes[*library].name;
     return entry;
+}
+
+RuntimeClass* ClassBinder::declaredClass(std::string_view name) {
+    const auto* declared = declared_ != nullptr ? declared_->find(name) : nullptr;
+    return declared != nullptr ? externalIn(std::nullopt, declared->className) : nullptr;
 }
 
 ClassBinder::Entry* ClassBinder::imported(const Image& image, const ClassRef& ref) {
@@ -136,7 +148,7 @@ ClassBinder::Definition ClassBinder::findOwn(NodeId node, std::string_view symbo
     if (!objectExports_) {
         objectExports_.emplace();
         for (const ImagePtr& object : images)
-            for (ClassExport& exported : object->classExports())
+            for (ClassExport& exported : object->details()->classExports())
                 objectExports_->try_emplace(std::move(exported.symbol), Definition{object.get(), exported.target});
     }
     const auto found = objectExports_->find(symbol);

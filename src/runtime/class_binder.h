@@ -1,10 +1,12 @@
 #pragma once
 
 #include "loader/dyld_order.h"
+#include "runtime/realized_class.h"
 #include "support/budget.h"
 #include "support/limits.h"
 #include "support/problem_log.h"
 #include "support/string_map.h"
+#include "system/declared_classes.h"
 
 #include <catscan/runtime_class.h>
 
@@ -16,21 +18,21 @@ namespace catscan {
 /// reached, so that the system's cost nothing until they are needed. Not thread-safe.
 class ClassBinder {
 public:
-    ClassBinder(const ImageGraph& graph, const DyldOrder& order, ProblemLog& log);
+    /// `declared` can be null.
+    ClassBinder(const ImageGraph& graph, const DyldOrder& order, const DeclaredClasses* declared, ProblemLog& log);
 
     /// Null if the class, or a superclass, is weakly linked and missing.
     RuntimeClass* bind(const Image& image, const ClassRef& ref);
     RuntimeClass* classAt(const Image& image, std::size_t index);
+    /// One of Apple's public classes, whether or not anything refers to it. Null if there is none of this name.
+    RuntimeClass* declaredClass(std::string_view name);
 
     [[nodiscard]] NodeId nodeOf(const Image& image) const { return nodes_.lookup(&image); }
     /// The classes that are referred to but were not read.
     [[nodiscard]] const std::vector<RuntimeClass*>& externalClasses() const { return external_; }
 
 private:
-    struct Entry : RuntimeClass {
-        enum class State : std::uint8_t { New, Linking, Linked, Missing };
-        State state = State::New;
-    };
+    using Entry = RealizedClass;
     struct Definition {
         const Image* image = nullptr;
         ClassRef ref;
@@ -49,6 +51,7 @@ private:
 
     const ImageGraph& graph_;
     const DyldOrder& order_;
+    const DeclaredClasses* declared_;
     ProblemLog& log_;
     llvm::DenseMap<const Image*, NodeId> nodes_;
     std::deque<Entry> entries_;

@@ -46,7 +46,7 @@ bool Filter::passes(std::string_view className, Side side, std::string_view sele
 
 bool Filter::matchesImage(std::string_view name) const {
     return matchesAny(images, name) || std::ranges::count(images, std::string(name) + ".framework") != 0 ||
-           (name.ends_with(')') && matchesAny(images, name.substr(0, name.rfind('('))));
+           matchesAny(images, libraryName(name));
 }
 
 } // namespace catscan

@@ -2,7 +2,6 @@
 #include "runtime/attach_categories.h"
 #include "runtime/runtime.h"
 #include "support/format.h"
-#include "support/parallel.h"
 
 #include <algorithm>
 
@@ -15,19 +14,17 @@ public:
 
     /// All the classes, then all the categories, then the static initializers. The object files of a predicted link
     /// count as one image.
-    void loadImage(const std::vector<ImagePtr>& parts, bool withInitializers) {
+    void loadImage(const std::vector<ImagePtr>& parts) {
         for (const ImagePtr& image : parts)
-            for (const std::uint32_t index :
-                 image->info().hasObjC ? image->nonLazyClasses() : std::span<const std::uint32_t>())
-                scheduleClassLoad(runtime_.classAt(*image, index));
+            if (image->info().hasObjC)
+                for (const std::uint32_t index : image->nonLazyClasses())
+                    scheduleClassLoad(runtime_.classAt(*image, index));
         for (const ImagePtr& image : parts)
-            for (const std::uint32_t index :
-                 image->info().hasObjC ? image->nonLazyCategories() : std::span<const std::uint32_t>())
-                if (const Category& category = image->categories()[index];
-                    runtime_.classOf(*image, category) != nullptr)
-                    addLoad({image.get(), &category});
+            if (image->info().hasObjC)
+                for (const std::uint32_t index : image->nonLazyCategories())
+                    scheduleCategoryLoad(*image, image->categories()[index]);
         for (const ImagePtr& image : parts)
-            for (Initializer& initializer : withInitializers ? image->initializers() : std::vector<Initializer>())
+            for (Initializer& initializer : image->initializers())
                 calls.push_back({.image = image.get(), .initializer = std::move(initializer)});
     }
 
@@ -41,6 +38,11 @@ private:
             chain.push_back(cls);
         for (const RuntimeClass* next : llvm::reverse(chain))
             addLoad({next->image, next->definition});
+    }
+
+    void scheduleCategoryLoad(const Image& image, const Category& category) {
+        if (runtime_.bind(image, category.cls) != nullptr)
+            addLoad({&image, &category});
     }
 
     /// The first +load in the owner's own list is called directly, so it is never inherited or shadowed.
@@ -65,24 +67,12 @@ private:
 
 } // namespace
 
-std::vector<Call> Runtime::scheduleCalls(bool withInitializers) const {
+std::vector<Call> Runtime::scheduleCalls() const {
     LoadScheduler scheduler(*this);
     for (const Batch& batch : order.batches())
         for (const NodeId node : batch.initialization)
-            scheduler.loadImage(graph.nodes[node].images, withInitializers);
+            scheduler.loadImage(graph.nodes[node].images);
     return std::move(scheduler.calls);
-}
-
-const std::vector<Call>& Runtime::calls() const {
-    return calls_.get([&] {
-        std::vector<Call> all = scheduleCalls(true);
-        parallelFor(all.size(), 8, [&](std::size_t index) {
-            Call& call = all[index];
-            call.swizzling = call.load ? call.image->swizzling(call.load->method.imp, call.load->owner)
-                                       : call.image->swizzling(call.initializer.address, nullptr);
-        });
-        return all;
-    });
 }
 
 std::string Call::name() const {

@@ -24,8 +24,9 @@ void readAhead(const std::vector<ClassPlace>& places) {
 } // namespace
 
 Runtime::Runtime(ImageGraph imageGraph, const OSRelease& release)
-    : graph(std::move(imageGraph)), os(release), order(graph, os), binder_(graph, order, log),
-      firstLinkers_(graph.nodes.size()) {
+    : graph(std::move(imageGraph)), os(release), order(graph, os),
+      declared(graph.hasSystem ? nullptr : std::make_unique<DeclaredClasses>(os)), dispatch(declared.get()),
+      binder_(graph, order, declared.get(), log), firstLinkers_(graph.nodes.size()) {
     mapImages();
     lacksLibrary_ = std::ranges::any_of(
         graph.nodes, [](const ImageGraph::Node& node) { return !node.isRead && !node.isSystem && !node.isMissing; });
@@ -94,6 +95,14 @@ std::vector<const RuntimeClass*> Runtime::listClasses() const {
     return classes;
 }
 
+std::vector<const Image*> Runtime::imagesInLoadOrder() const {
+    std::vector<const Image*> images;
+    for (const NodeId node : order.loadOrder())
+        for (const ImagePtr& image : graph.nodes[node].images)
+            images.push_back(image.get());
+    return images;
+}
+
 bool Runtime::hasUnreadable() const {
     return graph.hasUnreadable ||
            std::ranges::any_of(headers_, [](const Image* image) { return catscan::hasUnreadable(image->problems()); });
@@ -104,9 +113,16 @@ const RuntimeClass* Runtime::classAt(const Image& image, std::size_t index) cons
     return binder_.classAt(image, index);
 }
 
-const RuntimeClass* Runtime::classOf(const Image& image, const Category& category) const {
+const RuntimeClass* Runtime::bind(const Image& image, const ClassRef& cls) const {
     const std::scoped_lock lock(mutex_);
-    return binder_.bind(image, category.cls);
+    return binder_.bind(image, cls);
+}
+
+const RuntimeClass* Runtime::classNamed(std::string_view name) const {
+    return byName_.get(std::string(name), [&] {
+        const std::vector<const RuntimeClass*> classes = classesNamed({name}).lookup(name);
+        return classes.empty() ? nullptr : classes.front();
+    });
 }
 
 ViewMap<std::vector<const RuntimeClass*>> Runtime::classesNamed(const std::vector<std::string_view>& names) const {
@@ -134,6 +150,9 @@ ViewMap<std::vector<const RuntimeClass*>> Runtime::classesNamed(const std::vecto
                 consider(image->className(index), [&] { return binder_.classAt(*image, index); });
     for (const RuntimeClass* cls : binder_.externalClasses())
         consider(cls->name, [&] { return cls; });
+    for (auto& [name, classes] : found)
+        if (const RuntimeClass* cls = classes.empty() ? binder_.declaredClass(name) : nullptr)
+            classes.push_back(cls);
     return found;
 }
 

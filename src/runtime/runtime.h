@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/class_binder.h"
+#include "runtime/dispatch_table.h"
 #include "support/lazy.h"
 
 #include <catscan/process.h>
@@ -15,6 +16,8 @@ public:
     [[nodiscard]] NodeId nodeOf(const Image& image) const { return binder_.nodeOf(image); }
     /// The images that the runtime is told of, in the order that it registers them: the reverse of their priority.
     [[nodiscard]] const std::vector<const Image*>& headers() const { return headers_; }
+    /// Every image that is loaded, with or without Objective-C, in the order of a flat lookup.
+    [[nodiscard]] std::vector<const Image*> imagesInLoadOrder() const;
     [[nodiscard]] const std::vector<const RuntimeClass*>& classes() const {
         return classes_.get([&] { return listClasses(); });
     }
@@ -24,24 +27,34 @@ public:
 
     /// Whether a library that is not the system's was not read. It may hold categories too.
     [[nodiscard]] bool lacksLibrary() const { return lacksLibrary_; }
+    /// The same, or there are object files, whose undefined symbols may be any library's.
+    [[nodiscard]] bool mayLackCode() const {
+        return lacksLibrary_ || (graph.isPrediction && !graph.nodes[0].images.empty());
+    }
 
     /// Null if the class is missing.
     [[nodiscard]] const RuntimeClass* classAt(const Image& image, std::size_t index) const;
-    [[nodiscard]] const RuntimeClass* classOf(const Image& image, const Category& category) const;
+    [[nodiscard]] const RuntimeClass* bind(const Image& image, const ClassRef& cls) const;
     /// For each name, runtime or readable, the classes that have it. The first is the one that objc_getClass finds.
     [[nodiscard]] ViewMap<std::vector<const RuntimeClass*>>
     classesNamed(const std::vector<std::string_view>& names) const;
+    /// objc_getClass. Null if there is none.
+    [[nodiscard]] const RuntimeClass* classNamed(std::string_view name) const;
     /// The first image in load order that links this one.
     [[nodiscard]] NodeId firstLinker(NodeId node) const { return firstLinkers_[node]; }
 
-    /// The +load methods and initializers, not yet searched for swizzling.
-    [[nodiscard]] std::vector<Call> scheduleCalls(bool withInitializers) const;
-    [[nodiscard]] const std::vector<Call>& calls() const;
+    /// The +load methods and initializers, in call order. What they do is not filled in.
+    [[nodiscard]] std::vector<Call> scheduleCalls() const;
 
     const ImageGraph graph;
     const OSRelease os;
     const DyldOrder order;
+    /// Apple's public API. Null if `--system` replaces it.
+    const std::unique_ptr<const DeclaredClasses> declared;
+    const DispatchTable dispatch;
     mutable ProblemLog log;
+    /// For names that must last as long as the process.
+    const StringPool names;
 
 private:
     void mapImages();
@@ -54,7 +67,7 @@ private:
     std::vector<NodeId> firstLinkers_;
     bool hasSystemImages_ = false;
     bool lacksLibrary_ = false;
-    Lazy<std::vector<Call>> calls_;
+    LazyMap<std::string, const RuntimeClass*> byName_;
 };
 
 } // namespace catscan

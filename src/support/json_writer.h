@@ -42,6 +42,12 @@ public:
         return *this;
     }
 
+    /// A value that is JSON already.
+    Json& raw(std::string_view text) {
+        separate();
+        out_.append(text);
+        return *this;
+    }
     Json& null() { return raw("null"); }
     Json& boolean(bool value) { return value ? raw("true") : raw("false"); }
     Json& number(std::uint64_t value) {
@@ -95,11 +101,6 @@ private:
         if (needsComma_)
             out_.append(',');
         needsComma_ = true;
-    }
-    Json& raw(std::string_view text) {
-        separate();
-        out_.append(text);
-        return *this;
     }
     Json& open(char bracket) {
         separate();

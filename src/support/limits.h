@@ -29,17 +29,19 @@ inline constexpr unsigned kRepeatedRecords = 4'000'000;
 inline constexpr unsigned kFindingsOnOneMethod = 1024;
 /// The steps that each byte of an image earns for reading what its entries share.
 inline constexpr unsigned kWorkPerByte = 128;
-/// So lists may add up to twice the file's size.
+/// So lists may add up to twice the file's size, and the code that is decoded to eight times it.
 inline constexpr unsigned kWorkPerListByte = 64;
+inline constexpr unsigned kWorkPerCodeByte = 16;
 /// Bytes of DWARF tables that may be read for each byte of the file.
 inline constexpr unsigned kDwarfFactor = 16;
-inline constexpr unsigned kSwizzleStepFactor = 32;
-/// Besides that, since each of many +loads may walk the same shared code.
-inline constexpr unsigned kSwizzleSteps = 32'000'000;
+/// The interpreter's steps: for one +load, initializer or other function, and for all of an image's together.
+inline constexpr unsigned kStepsInOneRun = 400'000;
+inline constexpr unsigned kStepsInImage = 4'000'000;
+inline constexpr unsigned kStepsPerImageByte = 2;
 inline constexpr unsigned kBindingSteps = 16'000'000;
 /// Repairing bytes that are not UTF-8 can make a name three times as long.
 inline constexpr unsigned kStoredNameBytes = 4 * kNameBytes;
-inline constexpr unsigned kComparedSuperclasses = 256;
+inline constexpr unsigned kComparedSuperclasses = 100'000'000;
 inline constexpr unsigned kIndexedTextBytes = 16384;
 /// A longer string is charged to the image's budget each time that it is read.
 inline constexpr unsigned kLongStringBytes = 1024;

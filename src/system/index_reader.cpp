@@ -38,22 +38,22 @@ public:
                            (library.flags & index::kDelayInit) != 0};
         });
         static_cast<void>(file_->uncheckedBytesOf(record.classNames)); // Bounds classCount().
-        categories_ = file_->convertAll(record.categories, [&](const index::Implementation& stored) {
-            Category category{implementationOf(stored), classRefOf(stored.reference),
-                              (stored.flags & index::kInCatlist2) != 0, (stored.flags & index::kNonLazy) != 0};
-            category.className = category.cls.name;
-            if (!category.isCategory())
-                fail(kIndex, record.categories.offset, "has a category with no name");
-            return category;
-        });
-        nonLazyClasses_ = readIndexes(record.nonLazyClasses, record.classNames.count);
-        nonLazyCategories_ = readIndexes(record.nonLazyCategories, categories_.size());
+        classCount_ = std::min(record.listedClassCount, record.classNames.count);
+        categories_ = storedCategories_ =
+            file_->convertAll(record.categories, [&](const index::Implementation& stored) {
+                Category category{implementationOf(stored), classRefOf(stored.reference),
+                                  (stored.flags & index::kInCatlist2) != 0, (stored.flags & index::kNonLazy) != 0};
+                category.className = category.cls.name;
+                if (!category.isCategory())
+                    fail(kIndex, record.categories.offset, "has a category with no name");
+                return category;
+            });
+        nonLazyClasses_ = storedNonLazyClasses_ = readIndexes(record.nonLazyClasses, record.classNames.count);
+        nonLazyCategories_ = storedNonLazyCategories_ = readIndexes(record.nonLazyCategories, categories_.size());
         for (std::uint32_t position = 0; position < record.problems.count; ++position)
             log_.add(Problem::Kind::Unreadable, file_->path(),
                      fmt::format("when it was indexed, {}", text(file_->at(record.problems, position))));
     }
-
-    std::size_t classCount() const override { return std::min(record_.listedClassCount, record_.classNames.count); }
 
     std::string_view className(std::size_t position) const override {
         std::string_view name = kUnreadable;
@@ -81,10 +81,6 @@ public:
         return cls;
     }
 
-    std::span<const Category> categories() const override { return categories_; }
-    std::span<const std::uint32_t> nonLazyClasses() const override { return nonLazyClasses_; }
-    std::span<const std::uint32_t> nonLazyCategories() const override { return nonLazyCategories_; }
-
     std::vector<Initializer> initializers() const override {
         std::vector<Initializer> found;
         log_.attempt([&] {
@@ -108,10 +104,9 @@ public:
         return list;
     }
 
-    List<std::string_view> selectors(const Implementation& owner, Side side) const override {
+    List<std::string_view> selectors(ListRef ref) const override {
         List<std::string_view> list;
-        readList<index::Method>(owner.methods[side], list,
-                                [&](const index::Method& method) { return text(method.selector); });
+        readList<index::Method>(ref, list, [&](const index::Method& method) { return text(method.selector); });
         return list;
     }
 
@@ -138,9 +133,7 @@ public:
         return found;
     }
 
-    Swizzling swizzling(std::uint64_t /*address*/, const Implementation* /*owner*/) const override {
-        return {Swizzling::Verdict::Unknown};
-    }
+    const ImageDetails* details() const override { return nullptr; }
     std::vector<Problem> problems() const override { return log_.problems(); }
 
 private:
@@ -199,9 +192,9 @@ private:
     index::Image record_;
     mutable ProblemLog log_;
     Budget budget_;
-    std::vector<Category> categories_;
-    std::vector<std::uint32_t> nonLazyClasses_;
-    std::vector<std::uint32_t> nonLazyCategories_;
+    std::vector<Category> storedCategories_;
+    std::vector<std::uint32_t> storedNonLazyClasses_;
+    std::vector<std::uint32_t> storedNonLazyCategories_;
     mutable std::mutex mutex_;
     mutable std::unordered_map<std::size_t, Class> classes_;
 };

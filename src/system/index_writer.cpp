@@ -128,7 +128,7 @@ private:
             classCount = std::max(classCount, position + 1);
         const auto positions = std::views::iota(std::size_t{0}, classCount);
         const auto textOf = [&](std::string_view string) { return text(string); };
-        std::vector<ClassExport> exports = image.classExports();
+        std::vector<ClassExport> exports = image.details()->classExports();
         std::ranges::sort(exports, {}, &ClassExport::symbol);
 
         index::Image record{text(info.path),

@@ -216,6 +216,11 @@ std::vector<OSRelease> releasesFrom(const Target& target, std::string_view arch)
     return releases;
 }
 
+bool isSystemPath(std::string_view path) {
+    return path.starts_with("/System/") || path.starts_with("/usr/lib/") || path.starts_with("/Developer/") ||
+           path.starts_with("/Library/Apple/") || path.starts_with("@rpath/libswift");
+}
+
 Version asOnIOS(Platform platform, Version version) {
     if (platform != Platform::MacOS && platform != Platform::WatchOS && platform != Platform::VisionOS)
         return version;

@@ -18,6 +18,9 @@ std::vector<OSRelease> releasesFrom(const Target& target, std::string_view arch)
 /// The deployment target as a release.
 OSRelease oldestRelease(const Target& target);
 
+/// Whether an install name is that of a library of the OS or of Xcode.
+bool isSystemPath(std::string_view path);
+
 /// The release of iOS that came with this one.
 Version asOnIOS(Platform platform, Version version);
 

@@ -1,4 +1,4 @@
-#include "check/rules.h"
+#include "check/rule.h"
 #include "support/format.h"
 
 #include <algorithm>
@@ -14,17 +14,16 @@ public:
     ProductContents(std::span<const Process* const> product, const ViewSet& extended) {
         llvm::DenseSet<const Image*> seen;
         for (const Process* process : product)
-            for (const auto& images : {process->images(), process->neverLoaded(), process->delayed()})
-                for (const Image* image : images) {
-                    if (image->info().isSystem || !seen.insert(image).second)
-                        continue;
-                    for (std::size_t index = 0; index < image->classCount(); ++index)
-                        if (extended.contains(image->className(index)))
-                            add(*image, image->classAt(index));
-                    for (const Category& category : image->categories())
-                        if (extended.contains(category.className))
-                            add(*image, category);
-                }
+            for (const Image* image : productImagesOf(*process)) {
+                if (!seen.insert(image).second)
+                    continue;
+                for (std::size_t index = 0; index < image->classCount(); ++index)
+                    if (extended.contains(image->className(index)))
+                        add(*image, image->classAt(index));
+                for (const Category& category : image->categories())
+                    if (extended.contains(category.className))
+                        add(*image, category);
+            }
     }
 
     [[nodiscard]] bool isComplete() const { return complete_; }
@@ -86,10 +85,7 @@ private:
     bool complete_ = true;
 };
 
-} // namespace
-
-void findDroppedCategories(std::span<const Process* const> product, std::span<const Image* const> library,
-                           Findings& findings) {
+void find(std::span<const Process* const> product, std::span<const Image* const> library, Findings& findings) {
     ViewSet extended;
     for (const Image* member : library)
         for (const Category& category : member->categories())
@@ -114,13 +110,20 @@ void findDroppedCategories(std::span<const Process* const> product, std::span<co
     for (const ListOwner& category : unnamed)
         if (!contents.claim(*category.image, *category.owner, false))
             findings.push_back(
-                {.rule = &ruleNamed("dropped-category"),
-                 .severity = Severity::Error,
+                {.severity = Severity::Error,
                  .className = category.owner->className,
                  .subject = category.owner->categoryName,
                  .summary = fmt::format("the linker left out {}, so its methods will be unrecognized selectors",
                                         implementationName(category.owner->className, category.owner->categoryName)),
                  .parties = {partyOf(*product.front(), category)}});
+}
+
+} // namespace
+
+RuleDefinition droppedCategoryRule() {
+    return {.rule = {"dropped-category", true, "A category of a linked static library is absent from the product.",
+                     "Add -ObjC to the linker flags, or -force_load for this library."},
+            .checkProduct = find};
 }
 
 } // namespace catscan

@@ -1,10 +1,11 @@
-#include "check/rules.h"
+#include "check/rule.h"
 #include "runtime/runtime.h"
 #include "support/format.h"
 
 namespace catscan {
+namespace {
 
-void findDuplicateClasses(const Process& process, Findings& findings) {
+void find(const Process& process, Findings& findings) {
     const Runtime& runtime = process.runtime();
     if (runtime.headers().size() < 2)
         return;
@@ -17,9 +18,10 @@ void findDuplicateClasses(const Process& process, Findings& findings) {
             if (seen.add(cls->name) != number++ || runtime.hasSystemImages())
                 names.push_back(cls->name);
 
-    for (const auto& [name, classes] :
-         names.empty() ? ViewMap<std::vector<const RuntimeClass*>>() : runtime.classesNamed(names)) {
-        Finding finding{.rule = &ruleNamed("duplicate-class"), .className = name, .hasWinner = true};
+    if (names.empty())
+        return;
+    for (const auto& [name, classes] : runtime.classesNamed(names)) {
+        Finding finding{.className = name, .hasWinner = true};
         for (const RuntimeClass* cls : classes) {
             if (cls->isExternal() || (!finding.parties.empty() && finding.parties.back().entry.image == cls->image))
                 continue;
@@ -32,6 +34,14 @@ void findDuplicateClasses(const Process& process, Findings& findings) {
         if (finding.parties.size() > 1)
             findings.push_back(std::move(finding));
     }
+}
+
+} // namespace
+
+RuleDefinition duplicateClassRule() {
+    return {.rule = {"duplicate-class", true, "Two images of a process define one class.",
+                     "Link the library into one image only, or rename your class if the other is not a copy of it."},
+            .checkProcess = find};
 }
 
 } // namespace catscan

@@ -1,10 +1,11 @@
-#include "check/rules.h"
+#include "check/rule.h"
 #include "support/format.h"
 #include "support/swift_names.h"
 
 namespace catscan {
+namespace {
 
-void findLoadOnSwiftClass(const ClassView& view, Findings& findings) {
+void find(const ClassView& view, Findings& findings) {
     const RuntimeClass& cls = view.cls;
     const bool isSwift = cls.isExternal() ? cls.isSwiftStub || isMangled(cls.name) || isSwiftSymbol(cls.name)
                                           : cls.definition->isSwiftStable;
@@ -17,8 +18,7 @@ void findLoadOnSwiftClass(const ClassView& view, Findings& findings) {
         for (const Method& method : category.image->methods(*category.owner, Side::Class).entries)
             if (isLoad(Side::Class, method.selector))
                 party.source = category.image->sourceOf(*category.owner, method);
-        findings.push_back({.rule = &ruleNamed("load-on-swift-class"),
-                            .severity = Severity::Error,
+        findings.push_back({.severity = Severity::Error,
                             .className = cls.name,
                             .selector = "load",
                             .side = Side::Class,
@@ -28,6 +28,14 @@ void findLoadOnSwiftClass(const ClassView& view, Findings& findings) {
                                                    displayName(cls.name)),
                             .parties = {party}});
     }
+}
+
+} // namespace
+
+RuleDefinition loadOnSwiftClassRule() {
+    return {.rule = {"load-on-swift-class", true, "A non-lazy category on a Swift class aborts the launch.",
+                     "Move +load to an Objective-C class, or use a function marked __attribute__((constructor))."},
+            .checkClass = find};
 }
 
 } // namespace catscan

@@ -1,5 +1,6 @@
-#include "check/rules.h"
+#include "check/rule.h"
 #include "runtime/attach_categories.h"
+#include "runtime/runtime.h"
 #include "support/format.h"
 
 #include <catscan/property.h>
@@ -42,34 +43,37 @@ std::vector<Accessor> accessorsNotInClass(const ClassView& view) {
     return lacking;
 }
 
-bool isChainWhole(const ClassView& view) {
-    return view.cls.chainIsRead && view.order()[Side::Instance].isComplete() && view.order()[Side::Class].isComplete();
+/// Whether every class on the way up was read, or is one of Apple's whose public methods are known.
+bool isChainKnown(const RuntimeClass& cls) {
+    const auto isUnknown = [](Receiver step) {
+        return step.cls->isExternal() ? !step.cls->isDeclared() : !step.cls->definition->complete;
+    };
+    return cls.chainIsRead || !lookUp(std::optional(Receiver{&cls}), isUnknown);
 }
 
-} // namespace
-
-bool mayLackAccessor(const ClassView& view) {
-    return view.cls.chainIsRead && !accessorsNotInClass(view).empty();
-}
-
-void findMissingAccessors(const ClassView& view, const Inherited& inherited, Findings& findings) {
-    if (!isChainWhole(view))
+void find(const ClassView& view, Findings& findings) {
+    const std::vector<Accessor> lacking = accessorsNotInClass(view);
+    const Runtime& runtime = view.process.runtime();
+    if (lacking.empty() || !isChainKnown(view.cls) || runtime.lacksLibrary() || runtime.hasUnreadable())
         return;
     // The compiler lists an adopted protocol's properties, optional ones too, as if they were declared here.
     const Implementation* adopter = nullptr;
     List<std::string_view> adopted;
-    for (const Accessor& accessor : accessorsNotInClass(view)) {
+    for (const Accessor& accessor : lacking) {
         const Attached<Property>& property = accessor.property;
-        if (inherited.find(accessor.side, accessor.selector) != nullptr)
+        if (view.dispatch().find(Receiver{&view.cls, accessor.side}, accessor.selector))
             continue;
         if (std::exchange(adopter, property.owner) != property.owner) {
-            adopted = property.image->protocolProperties(property.owner->protocols);
+            adopted = property.image->details()->protocolProperties(property.owner->protocols);
             std::ranges::sort(adopted.entries);
         }
-        if (!adopted.complete || std::ranges::binary_search(adopted.entries, property.value.name))
+        if (!adopted.complete || std::ranges::binary_search(adopted.entries, property.value.name) ||
+            llvm::is_contained(view.process.swizzles() | std::views::transform(&Swizzle::selector), accessor.selector))
             continue;
+        // A category declares a property on one of Apple's classes to reach a private method, too.
+        const bool mayBePrivate = view.cls.isDeclared() && !view.cls.isRoot();
         findings.push_back(
-            {.rule = &ruleNamed("missing-accessor"),
+            {.severity = mayBePrivate ? Severity::Note : Severity::Warning,
              .className = view.cls.name,
              .selector = accessor.selector,
              .side = accessor.side,
@@ -78,6 +82,15 @@ void findMissingAccessors(const ClassView& view, const Inherited& inherited, Fin
                                     messageName(view.cls, accessor.side, accessor.selector), property.value.name),
              .parties = {partyOf(view.process, static_cast<const ListOwner&>(property))}});
     }
+}
+
+} // namespace
+
+RuleDefinition missingAccessorRule() {
+    return {.rule = {"missing-accessor", true, "A category declares a property and nothing implements its accessor.",
+                     "Categories get no synthesized accessors. Write it, or mark the property @dynamic if it is "
+                     "supplied at run time."},
+            .checkClass = find};
 }
 
 } // namespace catscan

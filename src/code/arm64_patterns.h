@@ -1,0 +1,53 @@
+#pragma once
+
+#include <llvm/Support/MathExtras.h>
+
+#include <cstdint>
+
+namespace catscan {
+
+/// One arm64 instruction, for the few patterns that are matched without a disassembler.
+struct Arm64Word {
+    [[nodiscard]] unsigned rd() const { return bits & 31; }
+    [[nodiscard]] unsigned rn() const { return bits >> 5 & 31; }
+
+    /// b or bl
+    [[nodiscard]] bool isBranch() const { return (bits & 0x7C000000) == 0x14000000; }
+    [[nodiscard]] std::uint64_t branchTarget(std::uint64_t address) const {
+        return address + llvm::SignExtend64<28>(std::uint64_t{bits} << 2);
+    }
+
+    [[nodiscard]] bool isAdr() const { return (bits & 0x9F000000) == 0x10000000; }
+    [[nodiscard]] bool isAdrp() const { return (bits & 0x9F000000) == 0x90000000; }
+    [[nodiscard]] std::uint64_t adrDistance() const {
+        return llvm::SignExtend64<21>((bits >> 5 & 0x7FFFF) << 2 | (bits >> 29 & 3));
+    }
+    [[nodiscard]] std::uint64_t adrpPage(std::uint64_t address) const {
+        return (address & ~std::uint64_t{0xFFF}) + (adrDistance() << 12);
+    }
+
+    /// ldr of a general register from a distance, as the linker makes of adrp and ldr.
+    [[nodiscard]] bool isLoadLiteral() const { return (bits & 0xBF000000) == 0x18000000; }
+    [[nodiscard]] std::uint64_t literalTarget(std::uint64_t address) const {
+        return address + llvm::SignExtend64<21>((bits >> 5 & 0x7FFFF) << 2);
+    }
+
+    /// add xd, xn, #offset
+    [[nodiscard]] bool isAddImmediate() const { return (bits & 0xFFC00000) == 0x91000000; }
+    [[nodiscard]] std::uint64_t addOffset() const { return bits >> 10 & 0xFFF; }
+
+    /// ldr xd or wd, [xn, #offset]
+    [[nodiscard]] bool isLoadImmediate() const { return (bits & 0xBFC00000) == 0xB9400000; }
+    [[nodiscard]] std::uint64_t loadOffset() const { return addOffset() << (bits >> 30); }
+
+    /// braa, blraa, retab and their kin.
+    [[nodiscard]] bool isAuthenticatedBranch() const { return (bits & 0xFE9FF800) == 0xD61F0800; }
+    [[nodiscard]] Arm64Word asPlainBranch() const { return {bits & 0xFEFF03E0}; }
+    /// pacia, autda, xpaci and their kin, which leave a pointer meaning what it did.
+    [[nodiscard]] bool isPointerSigning() const { return (bits & 0xFFFF8000) == 0xDAC10000; }
+    [[nodiscard]] bool isUndefined() const { return bits >> 16 == 0; }
+
+    std::uint32_t bits;
+};
+
+} // namespace catscan

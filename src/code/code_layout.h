@@ -1,0 +1,65 @@
+#pragma once
+
+#include "code/image_code.h"
+#include "macho/names_by_address.h"
+#include "macho/slice.h"
+#include "support/problem_log.h"
+
+namespace catscan {
+
+/// Where an image's functions are, what they refer to, and how they reach other images.
+///
+/// An object file has no stubs or GOT yet. So that its code reads like a linked image's, each of its symbols is given a
+/// made-up stub and a made-up GOT slot, at addresses above any real one.
+class CodeLayout {
+public:
+    /// `instructionSet` can be null.
+    CodeLayout(const Slice& slice, const InstructionSet* instructionSet, ProblemLog& log)
+        : slice_(slice), instructionSet_(instructionSet), log_(log) {}
+
+    [[nodiscard]] const Section* sectionAt(std::uint64_t address) const;
+    /// The code from an address to the next function's start; empty if there is none.
+    [[nodiscard]] std::string_view codeAt(std::uint64_t address) const;
+    [[nodiscard]] std::optional<std::uint64_t> functionAround(std::uint64_t address) const;
+    /// Makes the steps of an object file's function refer to what its relocations say.
+    void relocate(Function& function) const;
+
+    [[nodiscard]] std::vector<Reference> referencesTo(std::span<const std::uint64_t> addresses) const;
+    /// Those that one section makes.
+    [[nodiscard]] std::vector<Reference> referencesIn(const Section& section) const;
+
+    [[nodiscard]] std::optional<ImportedSymbol> importAt(std::uint64_t address) const;
+    /// What a symbol pointer holds that no fixup describes: a lazy one, or a made-up one.
+    [[nodiscard]] std::optional<Word> symbolPointerAt(std::uint64_t address) const;
+    using ImportSites = ViewMap<llvm::SmallVector<std::uint64_t, 2>>;
+    [[nodiscard]] const ImportSites& importSites() const;
+
+private:
+    struct CodeRelocation {
+        std::uint64_t address;
+        std::uint64_t target;
+    };
+
+    /// Computes a table once. If it is damaged, that is logged and the table is empty.
+    template <typename T>
+    const T& table(const Lazy<T>& value, T (CodeLayout::*read)() const) const;
+    [[nodiscard]] NamesByAddress readFunctionStarts() const;
+    [[nodiscard]] std::vector<CodeRelocation> readRelocations() const;
+    [[nodiscard]] std::vector<Reference> readReferences() const;
+    [[nodiscard]] ImportSites readImportSites() const;
+    [[nodiscard]] std::uint64_t strideOf(const Section& section) const;
+    [[nodiscard]] std::optional<Symbol> indirectSymbol(const Section& section, std::uint64_t address) const;
+    [[nodiscard]] ImportedSymbol importOf(const Symbol& symbol) const;
+
+    const Slice& slice_;
+    const InstructionSet* instructionSet_;
+    ProblemLog& log_;
+    Lazy<NamesByAddress> functionStarts_;
+    Lazy<std::vector<CodeRelocation>> relocations_;
+    Lazy<std::vector<Reference>> references_;
+    Lazy<ImportSites> importSites_;
+};
+
+inline constexpr std::string_view kSelectorStubSection = "__objc_stubs";
+
+} // namespace catscan

@@ -1,0 +1,164 @@
+// The machine runs each +load and initializer in the order that dyld would, and what one writes to variables and to the
+// dispatch table is there for the next. Afterwards the table answers what a message runs.
+#include "launch/launch.h"
+
+#include "launch/chain.h"
+#include "launch/later_hooks.h"
+#include "launch/runtime_functions.h"
+#include "runtime/runtime.h"
+#include "support/format.h"
+
+namespace catscan {
+namespace {
+
+using Verdict = Swizzling::Verdict;
+
+bool callsSwizzlingFunction(const Image* image) {
+    return std::ranges::any_of(kSwizzlingFunctions,
+                               [&](std::string_view name) { return !codeOf(*image)->sitesOfImport(name).empty(); });
+}
+
+/// Xcode linked libarclite into whatever supported iOS 8 or macOS 10.10. It patches only systems older than those.
+bool isArcLite(const Call& call) {
+    return call.load && call.load->owner->className == "__ARCLite__";
+}
+
+void addWithCallees(const ImageCode& code, CodeAddress function, unsigned depth, std::set<CodeAddress>& functions) {
+    const Function* decoded =
+        functions.insert(function).second && depth > 0 ? code.functionAt(function.address) : nullptr;
+    if (decoded != nullptr)
+        for (const Function::AddressUse& use : decoded->addressUses())
+            if (!use.isPartial && code.sectionNameAt(use.address) == "__text")
+                addWithCallees(code, {function.image, use.address}, depth - 1, functions);
+}
+
+} // namespace
+
+Launch::Launch(const Runtime& runtime)
+    : program_(runtime.imagesInLoadOrder(), &runtime), memory_(program_, Memory::Variables::AsInFile),
+      allowance_(program_), calls_(runtime.scheduleCalls()) {
+    const bool maySwizzle = runtime.mayLackCode() || std::ranges::any_of(program_.images(), callsSwizzlingFunction);
+    for (Call& call : calls_) {
+        if (call.image->info().isSystem)
+            call.swizzling = {.verdict = Verdict::Unknown, .isWhole = false};
+        else if (maySwizzle)
+            follow(call);
+    }
+    memory_.setVariables(Memory::Variables::Unknown);
+}
+
+void Launch::follow(Call& call) {
+    const CodeAddress start{*program_.numberOf(call.image), call.address()};
+    constexpr unsigned kDepthOfArcLite = 4;
+    addWithCallees(program_.code(start.image), start, isArcLite(call) ? kDepthOfArcLite : 0, notLater_);
+    if (isArcLite(call))
+        return;
+
+    Observer everything;
+    Machine machine(program_, memory_, everything,
+                    {.steps = allowance_.forRunIn(start.image), .sendsInitialize = true});
+    State state = machine.start(start.image);
+    if (call.load) {
+        const RuntimeClass* cls = program_.classOfMethod(start.image, {call.load->owner});
+        const Invocation invocation(machine, state);
+        invocation.setArgument(0, cls != nullptr ? program_.classValue({cls, Side::Instance}) : Value::unknown());
+        invocation.setArgument(1, program_.named(Value::Kind::Selector, "load"));
+    }
+    // The launch would never finish if no path came back, so then a test was misjudged.
+    const bool returns = machine.call(state, Value::pointer(start.image, start.address));
+    allowance_.spend(start.image, machine);
+    if (!returns)
+        state = {};
+    memory_.commit(state);
+
+    const Swizzle::Installer by{call.image, start.address, call.name()};
+    std::vector<Hook> hooks = hooksOf(program_, state.changes, by, Swizzle::When::Launch);
+    llvm::append_range(hooks, hooksOf(program_, machine.deferredChanges, by, Swizzle::When::Later));
+    std::set<std::string_view> selectors;
+    for (const Hook& hook : hooks) {
+        selectors.insert({hook.swizzle.selector, hook.swizzle.helperSelector});
+        if (!hook.swizzle.helperSelector.empty())
+            helperSelectors_.insert(hook.swizzle.helperSelector);
+    }
+    selectors.erase("");
+    const bool isWhole = returns && !machine.hasLostTrack();
+    call.swizzling = {!hooks.empty() ? Verdict::Yes
+                      : isWhole      ? Verdict::No
+                                     : Verdict::Unknown,
+                      {selectors.begin(), selectors.end()},
+                      isWhole};
+    if (!isWhole)
+        unfollowed_.push_back(&call);
+    std::ranges::move(hooks, std::back_inserter(launchHooks_));
+}
+
+const std::vector<Hook>& Launch::hooks() const {
+    return hooks_.get([&] {
+        const std::scoped_lock lock(mutex_);
+        std::vector<Hook> all = launchHooks_;
+        std::ranges::stable_sort(all, {}, [](const Hook& hook) { return hook.swizzle.when; });
+        llvm::append_range(all, findLaterHooks(program_, allowance_, notLater_, launchHooks_, isLaterSearchWhole_));
+        return all;
+    });
+}
+
+std::vector<std::string> Launch::gaps() const {
+    static_cast<void>(hooks());
+    constexpr std::size_t kMostNamed = 3;
+    std::vector<std::string> gaps;
+    std::vector<std::string_view> undecoded;
+    for (const Image* image : program_.images())
+        if (codeOf(*image)->instructionSet() == nullptr && callsSwizzlingFunction(image))
+            undecoded.push_back(image->info().name);
+    if (!undecoded.empty())
+        gaps.push_back(fmt::format("the {} code of {} is not decoded, so what it swizzles is unknown",
+                                   program_.images().front()->info().arch, firstFew(undecoded, kMostNamed)));
+    else if (!unfollowed_.empty())
+        gaps.push_back(fmt::format("some code of {} could not be followed, and may swizzle",
+                                   firstFew(unfollowed_ | std::views::transform(&Call::name), kMostNamed)));
+    if (!isLaterSearchWhole_)
+        gaps.emplace_back("the search for hooks that are installed after launch ran out of steps");
+    return gaps;
+}
+
+AfterLaunch Launch::trace(Receiver receiver, std::string_view selector) const {
+    const std::scoped_lock lock(mutex_);
+    if (program_.images().empty())
+        return {.certain = false};
+    AfterLaunch result = traceMessage(program_, memory_, receiver, selector, helperSelectors_);
+    addDoubts(receiver, selector, result);
+    return result;
+}
+
+/// A hook whose class or selector is unknown may be on this message.
+void Launch::addDoubts(Receiver receiver, std::string_view selector, AfterLaunch& result) const {
+    for (const Hook& hook : launchHooks_) {
+        const Slot& slot = program_.slot(hook.change.slot);
+        if (slot.isKnown() || hook.swizzle.when != Swizzle::When::Launch ||
+            (!slot.selector.empty() && slot.selector != selector))
+            continue;
+        if (!slot.receiver || lookUp(std::optional(receiver), [&](Receiver step) { return step == slot.receiver; })) {
+            result.certain = false;
+            result.caveats.push_back(
+                fmt::format("{} hooks {}, which may be this", hook.swizzle.by.name, hook.swizzle.target()));
+            break;
+        }
+    }
+    if (!unfollowed_.empty()) {
+        result.certain = false;
+        result.caveats.push_back(fmt::format("some code of {} could not be followed, and may swizzle it",
+                                             firstFew(unfollowed_ | std::views::transform(&Call::name), 1)));
+    }
+}
+
+std::optional<bool> Launch::callsOn(const Hook& hook) const {
+    const std::scoped_lock lock(mutex_);
+    return catscan::callsOn(program_, memory_, hook);
+}
+
+std::pair<Slot, Slot> Launch::slotsOf(const Hook& hook) const {
+    const std::scoped_lock lock(mutex_);
+    return {program_.slot(hook.change.slot), program_.slot(hook.change.asked)};
+}
+
+} // namespace catscan

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "launch/machine.h"
+
+namespace catscan {
+
+/// objc_msgSend, which returns whether the path goes on. `start` is where a message to super is looked up.
+bool sendMessage(const Invocation& call, std::optional<Receiver> start = std::nullopt);
+
+/// The same, for a function that stands for a message, as objc_alloc does.
+bool sendMessage(const Invocation& call, Value receiver, std::string_view selector);
+
+} // namespace catscan

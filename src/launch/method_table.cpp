@@ -1,0 +1,174 @@
+#include "launch/method_table.h"
+
+#include "runtime/runtime.h"
+
+namespace catscan {
+namespace {
+
+using Kind = Value::Kind;
+
+/// The first class on the way up whose own methods were not read.
+std::optional<Receiver> firstUnread(Receiver receiver) {
+    return lookUp(std::optional(receiver), [](Receiver step) { return step.cls->isExternal(); });
+}
+
+} // namespace
+
+const Value* MethodTable::changed(Receiver receiver, std::string_view selector) {
+    return memory_.changedMethod(state_, program_.numberOf(Slot{receiver, selector}));
+}
+
+bool MethodTable::hasOwn(Receiver receiver, std::string_view selector) {
+    return changed(receiver, selector) != nullptr || program_.runtime()->dispatch.implements(receiver, selector);
+}
+
+std::optional<Receiver> MethodTable::homeOf(Receiver receiver, std::string_view selector) {
+    Receiver last = receiver;
+    const auto hasMethod = [&](Receiver step) { return hasOwn(last = step, selector); };
+    if (const auto home = lookUp(std::optional(receiver), hasMethod); home || last.cls->isRoot())
+        return home;
+    // Whatever the superclasses of an unknown class are, they lead to NSObject.
+    const RuntimeClass* root = program_.runtime()->classNamed("NSObject");
+    return root != nullptr ? lookUp(std::optional(Receiver{root, last.side}), hasMethod) : std::nullopt;
+}
+
+Value MethodTable::impAt(Receiver home, std::string_view selector) {
+    if (const Value* imp = changed(home, selector))
+        return imp->orNull(false);
+    const auto found = program_.runtime()->dispatch.find(home, selector);
+    if (found && found->entry)
+        return program_.impValue(Imp::of(*found->entry));
+    const RuntimeClass& cls = *home.cls;
+    return program_.impValue(
+        {.kind = Imp::Kind::Method,
+         .imageName = cls.imageName.empty() && cls.isDeclared() ? cls.declaration.image->info().name : cls.imageName,
+         .className = cls.name,
+         .side = home.side,
+         .selector = program_.nameOf(program_.named(Kind::Selector, selector)),
+         .isAssumed = !found});
+}
+
+MethodTable::Found MethodTable::find(Receiver receiver, std::string_view selector) {
+    const auto home = homeOf(receiver, selector);
+    if (!home)
+        return {Value::of(0)};
+    const Value* imp = changed(*home, selector);
+    return {impAt(*home, selector), imp != nullptr, imp != nullptr && imp->mayBeNull};
+}
+
+Slot MethodTable::slotFor(Value cls, Value selector) {
+    Slot slot{program_.classOf(cls), program_.selectorOf(selector)};
+    slot.taint = ((slot.receiver ? 0 : cls.taint) | (slot.selector.empty() ? selector.taint : 0)) & Value::FromArgument;
+    return slot;
+}
+
+/// A Method's `id` is the slot that holds it, and its `number` the slot that was asked for.
+Slot MethodTable::slotOf(Value method, bool asked) {
+    if (!method.is(Kind::Method))
+        return {.taint = static_cast<std::uint8_t>(method.taint & Value::FromArgument)};
+    return program_.slot(asked ? static_cast<std::uint32_t>(method.number) : method.id);
+}
+
+Value MethodTable::getInstanceMethod(Value cls, Value selector) {
+    if (cls.isNull() || selector.isNull())
+        return Value::of(0);
+    const Slot asked = slotFor(cls, selector);
+    const auto methodAt = [&](std::optional<Receiver> home) {
+        return Value{.kind = Kind::Method,
+                     .id = program_.numberOf(Slot{home, asked.selector, asked.taint}),
+                     .number = program_.numberOf(asked)};
+    };
+    if (!asked.isKnown())
+        return methodAt(asked.receiver).orNull();
+
+    const auto home = homeOf(*asked.receiver, asked.selector);
+    const auto unread = firstUnread(*asked.receiver);
+    if (!home) {
+        // NSObject's private methods are not looked for through a class of the app's.
+        const bool isAbsent = !unread || (unread->cls->isRoot() && unread->cls != asked.receiver->cls);
+        return isAbsent ? Value::of(0) : methodAt(unread).orNull();
+    }
+    // Apple's classes override much that they do not declare, so the nearest is taken to have its own.
+    const bool isApples = home->cls->isExternal() && program_.imp(impAt(*home, asked.selector)).isOutsideInputs();
+    const Value* imp = changed(*home, asked.selector);
+    return methodAt(isApples && imp == nullptr ? unread : home).orNull(cls.mayBeNull || selector.mayBeNull);
+}
+
+Value MethodTable::getImplementation(Value method) {
+    if (method.isNull())
+        return method;
+    const Slot slot = slotOf(method, false);
+    return slot.isKnown() ? impAt(*slot.receiver, slot.selector).orNull(method.mayBeNull) : Value::unknown(slot.taint);
+}
+
+void MethodTable::change(MethodChange change) {
+    change.site = site_;
+    if (program_.slot(change.slot).isKnown())
+        state_.methods.set(change.slot, change.after.orNull(change.isConditional));
+    state_.changes.push_back(change);
+}
+
+Value MethodTable::setImplementation(Value method, Value function) {
+    if (method.isNull() || function.isNull())
+        return Value::of(0);
+    const Value before = getImplementation(method);
+    change({.kind = MethodChange::Kind::Set,
+            .slot = program_.numberOf(slotOf(method, false)),
+            .asked = program_.numberOf(slotOf(method, true)),
+            .before = before.orNull(false),
+            .after = program_.asImp(function),
+            .isConditional = method.mayBeNull && slotOf(method, false).isKnown()});
+    return before;
+}
+
+void MethodTable::exchangeImplementations(Value first, Value second) {
+    if (first.isNull() || second.isNull())
+        return;
+    const std::array methods{first, second};
+    const std::array imps{getImplementation(first).orNull(false), getImplementation(second).orNull(false)};
+    const bool isConditional =
+        std::ranges::any_of(methods, [&](Value method) { return method.mayBeNull && slotOf(method, false).isKnown(); });
+    for (const std::size_t index : {0, 1})
+        change({.kind = MethodChange::Kind::Exchange,
+                .slot = program_.numberOf(slotOf(methods[index], false)),
+                .asked = program_.numberOf(slotOf(methods[index], true)),
+                .before = imps[index],
+                .after = program_.asImp(imps[1 - index]),
+                .partner = program_.numberOf(slotOf(methods[1 - index], false)),
+                .isSecond = index == 1,
+                .isConditional = isConditional});
+}
+
+Value MethodTable::addMethod(Value cls, Value selector, Value function) {
+    const Slot slot = slotFor(cls, selector);
+    if (cls.isNull() || selector.isNull() || function.isNull() ||
+        (slot.isKnown() && hasOwn(*slot.receiver, slot.selector)))
+        return Value::of(0);
+    Value before = slot.isKnown() ? find(*slot.receiver, slot.selector).imp : Value::unknown();
+    // Code that adds an unread class's method to it again, or keeps it aside, shows that it expects one.
+    if (before.isNull() && function.is(Kind::Imp) && program_.imp(function).isAssumed &&
+        program_.imp(function).selector == slot.selector)
+        before = function.orNull(false);
+    const std::uint32_t number = program_.numberOf(slot);
+    change({.kind = MethodChange::Kind::Add,
+            .slot = number,
+            .asked = number,
+            .before = before,
+            .after = program_.asImp(function),
+            .isConditional = cls.mayBeNull});
+    return slot.isKnown() ? Value::of(1) : Value::unknown();
+}
+
+Value MethodTable::replaceMethod(Value cls, Value selector, Value function) {
+    const Slot slot = slotFor(cls, selector);
+    const Value method = getInstanceMethod(cls, selector);
+    if (slot.isKnown() && slotOf(method, false).receiver != slot.receiver) {
+        addMethod(cls, selector, function);
+        return Value::of(0);
+    }
+    // It succeeds whether or not the method is there.
+    const Value before = setImplementation(method.orNull(cls.mayBeNull), function);
+    return before.orNull(method.mayBeNull);
+}
+
+} // namespace catscan

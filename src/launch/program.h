@@ -1,0 +1,130 @@
+#pragma once
+
+#include "code/image_code.h"
+#include "launch/state.h"
+#include "runtime/dispatch_table.h"
+
+#include <catscan/launch.h>
+
+#include <llvm/ADT/StringMap.h>
+
+#include <deque>
+#include <map>
+
+namespace catscan {
+
+class Runtime;
+
+/// A class and a selector, where a method_t is or may be.
+struct Slot {
+    std::optional<Receiver> receiver; ///< Absent if unknown.
+    std::string_view selector;        ///< Empty if unknown.
+    std::uint8_t taint = 0;           ///< Of what is unknown.
+
+    [[nodiscard]] bool isKnown() const { return receiver && !selector.empty(); }
+    auto operator<=>(const Slot&) const = default;
+};
+
+/// An object, an array or a block's copy.
+struct Allocation {
+    const RuntimeClass* cls = nullptr;
+    bool isZeroed = true;
+    bool isBlock = false;
+    std::optional<std::vector<Value>> elements; ///< Of an NSArray that cannot change.
+};
+
+/// The images that code can reach, and the things that Values are numbers for. It only grows, so paths share it. Not
+/// thread-safe.
+class Program {
+public:
+    /// Without a runtime, classes are unknown.
+    Program(std::vector<const Image*> images, const Runtime* runtime);
+
+    [[nodiscard]] const Runtime* runtime() const { return runtime_; }
+    [[nodiscard]] std::span<const Image* const> images() const { return images_; }
+    [[nodiscard]] const ImageCode& code(std::uint32_t image) const { return *codeOf(*images_[image]); }
+    [[nodiscard]] std::optional<std::uint32_t> numberOf(const Image* image) const;
+
+    /// The images are the first spaces, and the stack and the allocations follow.
+    [[nodiscard]] std::uint32_t stackSpace() const { return static_cast<std::uint32_t>(images_.size()); }
+    [[nodiscard]] bool isInImage(Value value) const {
+        return value.is(Value::Kind::Pointer) && value.id < stackSpace();
+    }
+    [[nodiscard]] bool isOnStack(Value value) const {
+        return value.is(Value::Kind::Pointer) && value.id == stackSpace();
+    }
+    Value allocate(Allocation allocation);
+    /// Null unless the value points into one.
+    [[nodiscard]] const Allocation* allocationOf(Value value) const;
+
+    /// What an address in an image's code stands for: for a stub, what dyld binds it to.
+    Value addressIn(std::uint32_t image, std::uint64_t address);
+    /// What the file holds.
+    Value initialValue(CodeAddress place, unsigned size);
+    /// A symbol as dlsym would find it.
+    Value symbolNamed(std::string_view symbol);
+    /// Whether an import may be from a library that is not the system's, and so may swizzle.
+    [[nodiscard]] bool mayBeVendors(std::string_view symbol) const { return vendorImports_.contains(symbol); }
+
+    Value named(Value::Kind kind, std::string_view name);
+    [[nodiscard]] std::string_view nameOf(Value value) const { return names_[value.id]; }
+    /// Empty unless it is a known selector.
+    [[nodiscard]] std::string_view selectorOf(Value value) const;
+    /// A C string's or an NSString's text.
+    [[nodiscard]] std::optional<std::string_view> textOf(Value value) const;
+
+    Value classValue(Receiver receiver);
+    /// The class or metaclass that a value is.
+    std::optional<Receiver> classOf(Value value);
+    /// objc_getClass. A class that nothing read has is made up, and may be null.
+    Value classNamed(std::string_view name);
+    /// objc_allocateClassPair.
+    Value makeClass(std::string_view name, const RuntimeClass* superclass);
+    /// What a message to this object is looked up in.
+    std::optional<Receiver> receiverOf(Value object);
+    /// Null if it is missing.
+    const RuntimeClass* classOfMethod(std::uint32_t image, const MethodAt& method);
+
+    std::uint32_t numberOf(const Slot& slot);
+    [[nodiscard]] const Slot& slot(std::uint32_t number) const { return slots_[number]; }
+
+    /// `block` is what an implementation made by imp_implementationWithBlock calls.
+    Value impValue(const Imp& imp, Value block = {});
+    /// The implementation that a function pointer is.
+    Value asImp(Value function);
+    [[nodiscard]] const Imp& imp(Value value) const { return imps_[value.id].first; }
+    [[nodiscard]] Value blockOf(Value imp) const { return imps_[imp.id].second; }
+
+    struct Implementer {
+        std::uint32_t image;
+        const MethodAt* method;
+    };
+    /// The inputs' methods of this name, on any class.
+    std::span<const Implementer> implementersOf(std::string_view selector);
+
+private:
+    Value resolve(std::uint32_t image, const ImportedSymbol& import);
+    Value resolveClass(const Image& image, const ImportedSymbol& import);
+    std::optional<Value> findExport(std::string_view symbol, std::string_view installName);
+
+    std::vector<const Image*> images_;
+    const Runtime* runtime_;
+    llvm::DenseMap<const Image*, std::uint32_t> imageNumbers_;
+    std::deque<Allocation> allocations_;
+    std::vector<std::string_view> names_;
+    llvm::StringMap<std::uint32_t> nameNumbers_;
+    std::vector<Receiver> receivers_;
+    std::map<Receiver, std::uint32_t> receiverNumbers_;
+    std::deque<Slot> slots_;
+    std::map<Slot, std::uint32_t> slotNumbers_;
+    std::deque<std::pair<Imp, Value>> imps_;
+    std::multimap<std::pair<std::uint64_t, std::string_view>, std::uint32_t> impNumbers_; ///< By address and selector.
+    std::deque<RealizedClass> madeUpClasses_;
+    ViewMap<Value> classesByName_;
+    llvm::DenseMap<std::pair<std::uint32_t, llvm::StringRef>, Value> imports_;
+    ViewMap<std::optional<Value>> flatExports_;
+    ViewSet vendorImports_;
+    std::optional<ViewMap<llvm::SmallVector<Implementer, 1>>> implementers_;
+};
+
+} // namespace catscan

@@ -1,0 +1,317 @@
+// What the machine knows of libobjc, libSystem and Foundation's functions. Any other import gives an unknown result.
+#include "launch/runtime_functions.h"
+
+#include "launch/messages.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace catscan {
+namespace {
+
+using Kind = Value::Kind;
+using Model = bool (*)(const Invocation&);
+using Call = const Invocation&;
+
+Value unknownFrom(Value value) {
+    return value.isNull() ? value : Value::unknown(value.taint & Value::FromArgument);
+}
+
+/// Applies a function on strings to the first argument.
+template <typename Convert>
+bool fromText(Call call, Convert convert) {
+    const Value argument = call.argument(0);
+    const auto text = call.program.textOf(argument);
+    const Value result = text ? convert(*text) : unknownFrom(argument);
+    return call.finish(result.orNull(result.mayBeNull || argument.mayBeNull));
+}
+
+/// Applies a function on classes to a value.
+template <typename Convert>
+Value fromClass(Call call, Value argument, Convert convert) {
+    const auto cls = call.program.classOf(argument);
+    return cls ? convert(*cls).orNull(argument.mayBeNull) : unknownFrom(argument);
+}
+
+Value metaclassOf(Call call, Value cls) {
+    return fromClass(call, cls,
+                     [&](Receiver receiver) { return call.program.classValue({receiver.cls, Side::Class}); });
+}
+
+Value classOfObject(Call call, Value object) {
+    const auto receiver = call.program.receiverOf(object);
+    return receiver ? call.program.classValue(*receiver).orNull(object.mayBeNull) : unknownFrom(object);
+}
+
+bool getSuperclass(Call call) {
+    return call.finish(fromClass(call, call.argument(0), [&](Receiver cls) {
+        if (const auto super = cls.super())
+            return call.program.classValue(*super);
+        return cls.cls->isRoot() ? Value::of(0) : Value::unknown();
+    }));
+}
+
+bool sendToSuper(Call call, bool holdsOwnClass) {
+    const Value record = call.argument(0);
+    auto start = call.program.classOf(call.memory.loadPointer(call.state, record.plus(call.memory.pointerSize())));
+    if (start && holdsOwnClass)
+        start = start->super();
+    call.setArgument(0, call.memory.loadPointer(call.state, record));
+    if (start)
+        return sendMessage(call, start);
+    return call.program.selectorOf(call.argument(1)).starts_with("init") ? call.finish(call.argument(0))
+                                                                         : call.finishUnknown();
+}
+
+/// The token is -1 once the action has run.
+template <typename Action>
+bool once(Call call, Action action) {
+    const Value token = call.argument(0);
+    const Value done = Value::of(~std::uint64_t{0});
+    if (call.memory.loadPointer(call.state, token) == truncate(done, call.memory.pointerSize(), false, 0))
+        return call.finish({});
+    call.memory.storePointer(call.state, token, done);
+    return action() && call.finish({});
+}
+
+bool makeClassPair(Call call) {
+    const auto superclass = call.program.classOf(call.argument(0));
+    const auto name = call.program.textOf(call.argument(1));
+    return call.finish(
+        call.program.makeClass(name.value_or("<made at run time>"), superclass ? superclass->cls : nullptr));
+}
+
+bool copyMemory(Call call) {
+    if (call.argument(2).isNumber())
+        call.memory.copy(call.state, call.argument(0), call.argument(1), call.argument(2).number);
+    else
+        call.memory.forgetNumbersAt(call.state, call.argument(0));
+    return call.finish(call.argument(0));
+}
+
+bool compareStrings(Call call) {
+    const auto a = call.program.textOf(call.argument(0));
+    const auto b = call.program.textOf(call.argument(1));
+    return call.finish(a && b ? Value::of(static_cast<std::uint64_t>(a->compare(*b))) : Value::unknown());
+}
+
+bool storeThroughFirst(Call call) {
+    call.memory.storePointer(call.state, call.argument(0), call.argument(1));
+    return call.finish(call.argument(1));
+}
+
+struct Entry {
+    std::string_view names; ///< Without their underscores, between spaces.
+    Model model;
+};
+
+constexpr std::array kClassesAndSelectors{
+    Entry{
+        "objc_getClass objc_lookUpClass objc_getRequiredClass NSClassFromString",
+        [](Call call) { return fromText(call, [&](std::string_view name) { return call.program.classNamed(name); }); }},
+    Entry{"objc_getMetaClass",
+          [](Call call) {
+              return fromText(call,
+                              [&](std::string_view name) { return metaclassOf(call, call.program.classNamed(name)); });
+          }},
+    Entry{"sel_registerName sel_getUid NSSelectorFromString",
+          [](Call call) {
+              return fromText(call, [&](std::string_view name) { return call.program.named(Kind::Selector, name); });
+          }},
+    Entry{"sel_getName NSStringFromSelector",
+          [](Call call) {
+              return fromText(call, [&](std::string_view name) { return call.program.named(Kind::Text, name); });
+          }},
+    Entry{"class_getName NSStringFromClass",
+          [](Call call) {
+              return call.finish(fromClass(
+                  call, call.argument(0), [&](Receiver cls) { return call.program.named(Kind::Text, cls.cls->name); }));
+          }},
+    Entry{"class_isMetaClass",
+          [](Call call) {
+              return call.finish(fromClass(call, call.argument(0),
+                                           [](Receiver cls) { return Value::of(cls.side == Side::Class ? 1 : 0); }));
+          }},
+    Entry{"object_getClass", [](Call call) { return call.finish(classOfObject(call, call.argument(0))); }},
+    Entry{"class_getSuperclass", getSuperclass},
+    Entry{"objc_allocateClassPair", makeClassPair},
+    Entry{"objc_loadClassref",
+          [](Call call) { return call.finish(call.memory.loadPointer(call.state, call.argument(0))); }},
+};
+
+constexpr std::array kMethods{
+    Entry{"class_getInstanceMethod",
+          [](Call call) { return call.finish(call.methods().getInstanceMethod(call.argument(0), call.argument(1))); }},
+    Entry{"class_getClassMethod",
+          [](Call call) {
+              return call.finish(
+                  call.methods().getInstanceMethod(metaclassOf(call, call.argument(0)), call.argument(1)));
+          }},
+    Entry{"class_getMethodImplementation class_getMethodImplementation_stret",
+          [](Call call) {
+              // With no method it gives the forwarding handler.
+              const Value imp = call.methods().getImplementation(
+                  call.methods().getInstanceMethod(call.argument(0), call.argument(1)));
+              return call.finish(imp.isNull() ? Value::unknown() : imp.orNull(false));
+          }},
+    Entry{"class_respondsToSelector",
+          [](Call call) {
+              return call.finish(isNotNull(call.methods().getInstanceMethod(call.argument(0), call.argument(1))));
+          }},
+    Entry{"method_getImplementation",
+          [](Call call) { return call.finish(call.methods().getImplementation(call.argument(0))); }},
+    Entry{"method_getName",
+          [](Call call) {
+              const Value method = call.argument(0);
+              const std::string_view selector = method.is(Kind::Method) ? call.program.slot(method.id).selector : "";
+              return call.finish(selector.empty() ? unknownFrom(method) : call.program.named(Kind::Selector, selector));
+          }},
+    Entry{"method_setImplementation",
+          [](Call call) { return call.finish(call.methods().setImplementation(call.argument(0), call.argument(1))); }},
+    Entry{"method_exchangeImplementations",
+          [](Call call) {
+              call.methods().exchangeImplementations(call.argument(0), call.argument(1));
+              return call.finish({});
+          }},
+    Entry{"class_addMethod",
+          [](Call call) {
+              return call.finish(call.methods().addMethod(call.argument(0), call.argument(1), call.argument(2)));
+          }},
+    Entry{"class_replaceMethod",
+          [](Call call) {
+              return call.finish(call.methods().replaceMethod(call.argument(0), call.argument(1), call.argument(2)));
+          }},
+    Entry{"imp_implementationWithBlock",
+          [](Call call) {
+              const Value block = call.copyBlock(call.argument(0));
+              const auto function = call.functionOfBlock(block);
+              if (!function || !call.program.isInImage(*function))
+                  return call.finish(Value::unknown());
+              Imp imp = call.program.imp(call.program.asImp(*function));
+              imp.kind = Imp::Kind::Block;
+              return call.finish(call.program.impValue(imp, block));
+          }},
+};
+
+constexpr std::array kMessages{
+    Entry{"objc_msgSend objc_msgSend_fpret", [](Call call) { return sendMessage(call); }},
+    Entry{"objc_msgSendSuper", [](Call call) { return sendToSuper(call, false); }},
+    Entry{"objc_msgSendSuper2", [](Call call) { return sendToSuper(call, true); }},
+    Entry{"objc_alloc objc_allocWithZone", [](Call call) { return sendMessage(call, call.argument(0), "alloc"); }},
+    Entry{"objc_alloc_init",
+          [](Call call) {
+              return sendMessage(call, call.argument(0), "alloc") && sendMessage(call, call.result(), "init");
+          }},
+    Entry{"objc_opt_new", [](Call call) { return sendMessage(call, call.argument(0), "new"); }},
+    Entry{"objc_opt_class", [](Call call) { return sendMessage(call, call.argument(0), "class"); }},
+    Entry{"objc_opt_self", [](Call call) { return sendMessage(call, call.argument(0), "self"); }},
+    Entry{"objc_opt_respondsToSelector",
+          [](Call call) {
+              call.setArgument(2, call.argument(1));
+              return sendMessage(call, call.argument(0), "respondsToSelector:");
+          }},
+};
+
+constexpr std::array kOwnership{
+    Entry{
+        "objc_retain objc_autorelease objc_retainAutorelease objc_autoreleaseReturnValue "
+        "objc_retainAutoreleaseReturnValue "
+        "objc_retainAutoreleasedReturnValue objc_claimAutoreleasedReturnValue objc_unsafeClaimAutoreleasedReturnValue "
+        "objc_release CFRetain swift_retain swift_unknownObjectRetain swift_getInitializedObjCClass "
+        "swift_getObjCClassFromMetadata swift_getObjCClassMetadata",
+        [](Call call) { return call.finish(call.argument(0)); }},
+    Entry{"objc_retainBlock _Block_copy", [](Call call) { return call.finish(call.copyBlock(call.argument(0))); }},
+    Entry{"objc_storeStrong objc_storeWeak objc_initWeak", storeThroughFirst},
+    Entry{"objc_loadWeak objc_loadWeakRetained",
+          [](Call call) { return call.finish(call.memory.loadPointer(call.state, call.argument(0)).orNull()); }},
+    Entry{"objc_copyWeak",
+          [](Call call) {
+              call.setArgument(1, call.memory.loadPointer(call.state, call.argument(1)));
+              return storeThroughFirst(call);
+          }},
+    Entry{"objc_getProperty",
+          [](Call call) {
+              return call.finish(call.memory.loadPointer(
+                  call.state, compute(Step::Op::Add, call.argument(0), call.argument(2), 8, false)));
+          }},
+    Entry{"objc_setProperty_atomic objc_setProperty_nonatomic objc_setProperty_atomic_copy "
+          "objc_setProperty_nonatomic_copy",
+          [](Call call) {
+              call.memory.storePointer(call.state, compute(Step::Op::Add, call.argument(0), call.argument(3), 8, false),
+                                       call.copyBlock(call.argument(2)));
+              return call.finish({});
+          }},
+    // These leave alone what they are given.
+    Entry{"objc_destroyWeak _Block_object_dispose _Block_release objc_sync_enter objc_sync_exit __cxa_atexit free "
+          "os_unfair_lock_lock os_unfair_lock_unlock __cxa_guard_release objc_setAssociatedObject "
+          "objc_getAssociatedObject",
+          [](Call call) { return call.finish({}); }},
+};
+
+constexpr std::array kLibSystem{
+    Entry{"dispatch_once", [](Call call) { return once(call, [&] { return call.callBlock(call.argument(1)); }); }},
+    Entry{"dispatch_once_f",
+          [](Call call) { return once(call, [&] { return call.call(call.argument(2), {call.argument(1)}); }); }},
+    Entry{"swift_once pthread_once",
+          [](Call call) { return once(call, [&] { return call.call(call.argument(1), {call.argument(2)}); }); }},
+    Entry{"dispatch_sync dispatch_barrier_sync dispatch_async_and_wait",
+          [](Call call) { return call.callBlock(call.argument(1)) && call.finish({}); }},
+    Entry{"dispatch_sync_f",
+          [](Call call) { return call.call(call.argument(2), {call.argument(1)}) && call.finish({}); }},
+    Entry{"__cxa_guard_acquire",
+          [](Call call) {
+              call.memory.store(call.state, call.argument(0), Value::of(1), 1);
+              return call.finish(Value::of(1));
+          }},
+    Entry{"dlsym",
+          [](Call call) {
+              const auto name = call.program.textOf(call.argument(1));
+              return call.finish(name ? call.program.symbolNamed('_' + std::string(*name)) : Value::unknown());
+          }},
+    Entry{"memcpy memmove __memcpy_chk", copyMemory},
+    Entry{"strcmp", compareStrings},
+    Entry{"__chkstk_darwin ___chkstk_darwin", [](Call) { return true; }},
+    Entry{"abort exit _exit __assert_rtn __stack_chk_fail objc_exception_throw objc_exception_rethrow objc_terminate "
+          "__cxa_throw __cxa_rethrow _Unwind_Resume _ZSt9terminatev",
+          [](Call) { return false; }},
+};
+
+Model modelOf(llvm::StringRef name) {
+    static const ViewMap<Model> models = [] {
+        ViewMap<Model> all;
+        for (const std::span<const Entry> entries : std::initializer_list<std::span<const Entry>>{
+                 kClassesAndSelectors, kMethods, kMessages, kOwnership, kLibSystem})
+            for (const Entry& entry : entries)
+                for (const llvm::StringRef each : llvm::split(entry.names, ' '))
+                    all[each] = entry.model;
+        return all;
+    }();
+    return models.lookup(name);
+}
+
+} // namespace
+
+bool callImport(const Invocation& call, std::string_view symbol) {
+    if (const auto stub = SelectorStub::named(symbol))
+        return sendMessage(
+            call, stub->className.empty() ? call.argument(0) : call.program.classNamed(stub->className).orNull(false),
+            stub->selector);
+    llvm::StringRef name = symbol;
+    name.consume_front("_");
+    if (const Model model = modelOf(name))
+        return model(call);
+    // objc_retain_x19 and its kin take the object in the register that they name.
+    unsigned reg = 0;
+    if ((name.consume_front("objc_retain_x") || name.consume_front("objc_release_x")) && !name.getAsInteger(10, reg) &&
+        reg < kStackPointer)
+        return call.finish(call.state.registers[reg]);
+    // A library that was not read may swizzle with what it is given.
+    const auto isForRuntime = [&](unsigned index) {
+        return call.argument(index).is(Kind::Selector) || call.argument(index).is(Kind::Class);
+    };
+    if (call.program.mayBeVendors(symbol) && !name.starts_with("objc_") &&
+        (isForRuntime(0) || isForRuntime(1) || isForRuntime(2)))
+        call.machine.loseTrack();
+    return call.finishUnknown();
+}
+
+} // namespace catscan

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "launch/value.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <array>
+#include <memory>
+#include <vector>
+
+namespace catscan {
+
+/// A place in one of the Program's images.
+struct CodeAddress {
+    std::uint32_t image = 0;
+    std::uint64_t address = 0;
+
+    auto operator<=>(const CodeAddress&) const = default;
+};
+
+/// Values by key. A path is copied at every test that cannot be decided, so copies share until one is written.
+class Cells {
+public:
+    using Cell = std::pair<std::uint64_t, Value>;
+
+    [[nodiscard]] const std::vector<Cell>& all() const;
+    [[nodiscard]] const Value* find(std::uint64_t key) const;
+    void set(std::uint64_t key, Value value);
+    void eraseBelow(std::uint64_t key);
+    void replace(Value old, Value now);
+    /// `merge` is given each key that differs, with null for the side that lacks it.
+    void merge(const Cells& other, llvm::function_ref<Value(std::uint64_t key, const Value*, const Value*)> merge);
+
+    bool operator==(const Cells& other) const { return cells_ == other.cells_ || all() == other.all(); }
+
+private:
+    std::vector<Cell>& edit();
+
+    std::shared_ptr<std::vector<Cell>> cells_; ///< Sorted by key.
+};
+
+/// One call that changed what a class's selector runs.
+struct MethodChange {
+    enum class Kind : std::uint8_t { Exchange, Set, Add };
+
+    /// Whether the two paths of a test did the same thing, though perhaps by different calls.
+    [[nodiscard]] bool hasEffectOf(const MethodChange& other) const {
+        return slot == other.slot && after == other.after;
+    }
+
+    Kind kind = Kind::Set;
+    std::uint32_t slot = 0;  ///< The method_t that was changed.
+    std::uint32_t asked = 0; ///< The class and selector that the code named, of which that may be a superclass's.
+    Value before;            ///< What the message ran. Null if nothing.
+    Value after;
+    std::uint32_t partner = 0; ///< For an exchange, the other slot.
+    bool isSecond = false;     ///< For an exchange, which argument it was.
+    CodeAddress site;          ///< The function that called the runtime.
+    bool isConditional = false;
+};
+
+/// The machine on one path through the code, or on several that have met.
+struct State {
+    /// Replaces a value that may be null everywhere, once a test has shown which it is.
+    void assume(Value value, bool isNull);
+    /// Makes this the state of both paths. `unwritten` gives a word of `memory` that only one has written.
+    void join(const State& other, llvm::function_ref<Value(std::uint64_t key)> unwritten);
+    /// Whether running on from here would do anything that running on from the other did not.
+    [[nodiscard]] bool isSameAs(const State& other) const;
+
+    std::array<Value, kRegisterCount> registers;
+    Flags flags;
+    Cells stack;
+    Cells memory;  ///< Variables and allocations, where this run has written them.
+    Cells methods; ///< The implementation of each slot that this run has changed. One that may be null is in doubt.
+    std::vector<MethodChange> changes;
+    /// The furthest that a decided branch could have gone since the last turn of a loop.
+    std::uint32_t furthestExit = 0;
+};
+
+} // namespace catscan

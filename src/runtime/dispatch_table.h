@@ -1,0 +1,70 @@
+#pragma once
+
+#include "runtime/class_binder.h"
+#include "support/string_pool.h"
+
+#include <catscan/runtime_class.h>
+
+namespace catscan {
+
+/// What a message is sent to: a class's instances, or the class itself. `Class` has a `superclass` and `isRoot()`.
+template <typename Class>
+struct BasicReceiver {
+    const Class* cls = nullptr;
+    Side side = Side::Instance;
+
+    /// Where a lookup goes next. The root metaclass's superclass is the root class.
+    [[nodiscard]] std::optional<BasicReceiver> super() const {
+        if (cls->superclass != nullptr)
+            return BasicReceiver{cls->superclass, side};
+        if (side == Side::Class && cls->isRoot())
+            return BasicReceiver{cls, Side::Instance};
+        return std::nullopt;
+    }
+
+    auto operator<=>(const BasicReceiver&) const = default;
+};
+
+using Receiver = BasicReceiver<RuntimeClass>;
+
+/// lookUpImpOrForward: the first class, from `start` up, that `hasMethod`. Every lookup in catscan is this one, whether
+/// the methods are those attached, those that swizzling has changed, or those in a snapshot.
+template <typename Class, typename HasMethod>
+std::optional<BasicReceiver<Class>> lookUp(std::optional<BasicReceiver<Class>> start, HasMethod hasMethod) {
+    while (start && !hasMethod(*start))
+        start = start->super();
+    return start;
+}
+
+/// The method that each message finds once categories are attached, before any code has run. Safe to use from several
+/// threads.
+class DispatchTable {
+public:
+    struct Found {
+        Receiver home;
+        /// Absent for the empty +initialize that methodizeClass gives to a root class.
+        std::optional<MethodEntry> entry;
+    };
+
+    /// `declared` is null if the system's own classes were read.
+    explicit DispatchTable(const DeclaredClasses* declared) : declared_(declared) {}
+
+    /// Whether the class itself has the method, or Apple declares it there.
+    [[nodiscard]] bool implements(Receiver receiver, std::string_view selector) const;
+    /// The class's own entries for a selector, the winner first.
+    [[nodiscard]] std::vector<MethodEntry> entriesOf(Receiver receiver, std::string_view selector) const;
+    /// What Apple declares on the class itself.
+    [[nodiscard]] std::optional<MethodEntry> declarationOf(Receiver receiver, std::string_view selector) const;
+
+    [[nodiscard]] std::optional<Found> find(std::optional<Receiver> start, std::string_view selector) const;
+    /// The nearest method that the system has, whatever the inputs have put in front of it.
+    [[nodiscard]] std::optional<MethodEntry> findInSystem(Receiver start, std::string_view selector) const;
+
+private:
+    [[nodiscard]] static const MethodIndex& indexOf(Receiver receiver);
+
+    const DeclaredClasses* declared_;
+    StringPool selectors_;
+};
+
+} // namespace catscan
