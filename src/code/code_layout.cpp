@@ -74,6 +74,10 @@ std::string_view CodeLayout::codeAt(std::uint64_t address) const {
     return slice_.space.from(address, {"function"}).view().substr(0, std::min(end - address, kLongestFunction));
 }
 
+bool CodeLayout::continuesAt(std::uint64_t function, std::uint64_t end) const {
+    return end - function < kLongestFunction && sectionAt(end) == sectionAt(function) && codeAt(end).data() == codeAt(function).data() + (end - function) && sectionAt(end)->name != kSelectorStubSection;
+}
+
 std::optional<std::uint64_t> CodeLayout::functionAround(std::uint64_t address) const {
     const NamesByAddress& starts = table(functionStarts_, &CodeLayout::readFunctionStarts);
     const NamesByAddress::Entry* start = starts.lastUpTo(address);
@@ -107,9 +111,9 @@ std::vector<CodeLayout::CodeRelocation> CodeLayout::readRelocations() const {
     return found;
 }
 
-void CodeLayout::relocate(Function& function) const {
+void CodeLayout::relocate(std::span<Step> steps) const {
     const std::vector<CodeRelocation>& relocations = table(relocations_, &CodeLayout::readRelocations);
-    for (Step& step : function.steps) {
+    for (Step& step : steps) {
         if (relocations.empty() || (step.a.kind != Operand::Kind::Address && step.a.kind != Operand::Kind::Page))
             continue;
         const auto relocation = std::ranges::lower_bound(relocations, step.address, {}, &CodeRelocation::address);

@@ -22,7 +22,9 @@ public:
     [[nodiscard]] std::string_view codeAt(std::uint64_t address) const;
     [[nodiscard]] std::optional<std::uint64_t> functionAround(std::uint64_t address) const;
     /// Makes the steps of an object file's function refer to what its relocations say.
-    void relocate(Function& function) const;
+    void relocate(std::span<Step> steps) const;
+    /// Whether the code at `end` could be more of this function.
+    [[nodiscard]] bool continuesAt(std::uint64_t function, std::uint64_t end) const;
 
     [[nodiscard]] std::vector<Reference> referencesTo(std::span<const std::uint64_t> addresses) const;
     /// Those that one section makes.

@@ -11,6 +11,8 @@ namespace catscan {
 struct Function {
     /// Links the branches among `steps`, and ranks them.
     void findFlow();
+    /// True if what was taken for the next function is a label in this one. Assemblers can list labels as symbols.
+    [[nodiscard]] bool goesOnPastItsEnd() const;
     /// The first step at or after an address in the function.
     [[nodiscard]] std::optional<std::uint32_t> stepAt(std::uint64_t target) const;
 

@@ -69,13 +69,18 @@ const Function* ImageCode::functionAt(std::uint64_t address) const {
     if (instructionSet_ == nullptr)
         return nullptr;
     const Function& function = functions_.get(address, [&] {
-        Function decoded{.address = address, .bytes = layout_->codeAt(address)};
-        // Functions can overlap, when code jumps into the middle of one.
-        if (!log_.attempt([&] { slice_.budget.charge(decoded.bytes.size() * limits::kWorkPerCodeByte); }))
-            return decoded;
-        decoded.steps.reserve(decoded.bytes.size() / 3);
-        decoded.isWhole = instructionSet_->decode(decoded.bytes, address, decoded.steps);
-        layout_->relocate(decoded);
+        Function decoded{.address = address};
+        do {
+            const std::string_view part = layout_->codeAt(address + decoded.bytes.size());
+            // Functions can overlap, when code jumps into the middle of one.
+            if (part.empty() || !log_.attempt([&] { slice_.budget.charge(part.size() * limits::kWorkPerCodeByte); }))
+                break;
+            const std::size_t first = decoded.steps.size();
+            decoded.steps.reserve(first + part.size() / 3);
+            decoded.isWhole = instructionSet_->decode(part, address + decoded.bytes.size(), decoded.steps);
+            decoded.bytes = {first == 0 ? part.data() : decoded.bytes.data(), decoded.bytes.size() + part.size()};
+            layout_->relocate(std::span(decoded.steps).subspan(first));
+        } while (decoded.isWhole && decoded.goesOnPastItsEnd() && layout_->continuesAt(address, address + decoded.bytes.size()));
         decoded.findFlow();
         return decoded;
     });
@@ -87,7 +92,14 @@ std::uint64_t ImageCode::functionSize(std::uint64_t address) const {
 }
 
 std::optional<std::uint64_t> ImageCode::functionAround(std::uint64_t address) const {
-    return layout_->functionAround(address);
+        // A start without a symbol may be a label in the function before it.
+    constexpr unsigned kMostLabels = 8;
+    const auto nearest = layout_->functionAround(address);
+    auto named = nearest;
+    for (unsigned labels = 0; named && symbolAt(*named).empty(); ++labels)
+        named = labels < kMostLabels ? layout_->functionAround(*named - 1) : std::nullopt;
+    const Function* outer = named && named != nearest ? functionAt(*named) : nullptr;
+    return outer != nullptr && outer->stepAt(address) ? named : nearest;
 }
 
 std::vector<Reference> ImageCode::referencesTo(std::span<const std::uint64_t> addresses) const {

@@ -60,8 +60,9 @@ private:
                                   std::string_view selector) override {
         if (call.argument(0).orNull(false) != self_ || !receiver || active_.empty())
             return std::nullopt;
-        const bool passesOn = selector == selector_ || selector == program_.imp(active_.back()).selector ||
-                              (result_.isSwizzled && helpers_.contains(selector));
+                const bool isHelper = helpers_.contains(selector) && (result_.isSwizzled || helpers_.contains(selector_));
+        const bool passesOn = selector == selector_ || selector == program_.imp(active_.back()).selector || isHelper ||
+                              isHookedFor(call, *receiver, selector);
         return passesOn && !selector.empty() ? std::optional(send(call, *receiver, selector)) : std::nullopt;
     }
 
@@ -69,7 +70,18 @@ private:
         return call.argument(0).orNull(false) == self_ ? std::optional(enter(call, imp.orNull(false))) : std::nullopt;
     }
 
-    bool send(const Invocation& call, Receiver receiver, std::string_view selector) {
+        /// Whether the message that is being traced is the helper of a hook on this other selector.
+    bool isHookedFor(const Invocation& call, Receiver receiver, std::string_view selector) {
+        if (selector.empty() || !helpers_.contains(selector_))
+            return false;
+        const auto runsHelper = [&](Receiver step) {
+            const MethodTable::Found found = call.methods().find(step, selector);
+            return found.isChanged && program_.imp(found.imp).selector == selector_;
+        };
+        return lookUp(std::optional(receiver), runsHelper).has_value();
+    }
+
+bool send(const Invocation& call, Receiver receiver, std::string_view selector) {
         const MethodTable::Found found = call.methods().find(receiver, selector);
         result_.isSwizzled |= found.isChanged;
         result_.isEndingCertain &= !found.isInDoubt;

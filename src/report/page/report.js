@@ -2,6 +2,9 @@
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
+// A class that an earlier process has too is stored as the two indexes of that one.
+for (const each of data.processes)
+  each.classes = each.classes.map((cls) => Array.isArray(cls) ? data.processes[cls[0]].classes[cls[1]] : cls);
 const PAGE = 50; // How many items a section draws at a time, which keeps a huge app quick.
 const SIDES = [["instance", "-"], ["class", "+"]];
 const byId = (id) => document.getElementById(id);
