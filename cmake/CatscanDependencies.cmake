@@ -29,6 +29,6 @@ function(catscan_link module)
     target_include_directories(catscan::dependencies INTERFACE ${catscan_${module}_INCLUDEDIR})
 endfunction()
 
-foreach(module capstone libplist-2.0 libutf8proc libzip libdeflate)
+foreach(module capstone libplist-2.0 libutf8proc libzip libdeflate libarchive)
     catscan_link(${module})
 endforeach()

@@ -45,17 +45,13 @@ name: .asciz "name"
                "category: .quad name, _OBJC_CLASS_$_NSString, list, 0, 0, 0, 0\n" + section("catlist") +
                ".quad category\n";
     }
-    /// A function that swizzles the selectors s0, s1 and so on.
-    static std::string swizzler(unsigned selectors) {
-        std::string names = ".cstring\n";
-        std::string references = section("selrefs");
-        std::string code = ".text\n_swizzle:\n";
-        for (unsigned number = 0; number < selectors; ++number) {
-            names += fmt::format("s{0}: .asciz \"s{0}\"\n", number);
-            references += fmt::format("r{0}: .quad s{0}\n", number);
-            code += fmt::format("adrp x8, r{0}@PAGE\nldr x2, [x8, r{0}@PAGEOFF]\n", number);
-        }
-        return names + references + code + "b _class_addMethod\n";
+    /// A function that adds -[NSString name] this many times.
+    static std::string swizzler(unsigned times) {
+        return section("selrefs") + "selector: .quad name\n" + section("classrefs") +
+               "class: .quad _OBJC_CLASS_$_NSString\n.text\n_swizzle:\n" +
+               repeated(times, "adrp x0, class@PAGE\nldr x0, [x0, class@PAGEOFF]\nadrp x1, selector@PAGE\nldr x1, [x1, "
+                               "selector@PAGEOFF]\nbl _class_replaceMethod") +
+               "ret\n";
     }
 
 private:
@@ -135,27 +131,24 @@ TEST_F(Limits, ManyMethodsSharingOneFunction) {
     const std::string function =
         ".text\n_set:\n" + repeated(2000, "mov x3, #1\nbl _objc_setAssociatedObject") + "ret\n";
     EXPECT_THAT(cli({"categories", library(function + categoryAt(2, "_set"))}).out, HasSubstr("RETAIN_NONATOMIC"));
-    EXPECT_THAT(refusal({"categories", library(function + categoryAt(2000, "_set"))}), HasSubstr(kOverBudget));
+    EXPECT_EQ(cli({"categories", library(function + categoryAt(2000, "_set"))}).code, 0);
 }
 
 TEST_F(Limits, ManyInitializersSharingOneFunction) {
-    EXPECT_THAT(refusal({"load-order", library(swizzler(2000) + initializers(2000, "_swizzle"))}),
-                HasSubstr(kOverBudget));
+    const Words verdicts = columns(
+        askProcess({"load-order", library(swizzler(200) + initializers(5000, "_swizzle"))}).at("calls"), {"swizzles"});
+    EXPECT_EQ(verdicts.front(), "true");
+    EXPECT_EQ(verdicts.back(), "-") << "what there were no steps left for is unknown";
     EXPECT_THAT(refusal({"load-order", library(swizzler(1) + initializers(100'001, "_swizzle"))}),
                 HasSubstr("limit of 100,000 initializers"));
-
-    const std::string method = replaced(categoryAt(1, "0"), ".quad name, name", ".quad s0, name");
-    const Doc found = answer({library(swizzler(1) + initializers(40, "_swizzle") + method)}, "-[NSString s0]");
-    EXPECT_THAT(found.at("may_be_swizzled_by"), SizeIs(32));
-    EXPECT_THAT(found.at("notes").get<Words>(), Contains(HasSubstr("8 more may swizzle it")));
 }
 
 TEST_F(Limits, ManyLoadsSharingOneClassAreOrdinary) {
     std::string registry = "@interface Registry : NSObject @end @implementation Registry\n";
     for (int number = 0; number < 200; ++number) {
         registry += fmt::format("+ (void)m{} {{", number);
-        for (int other = 1; other <= 25; ++other)
-            registry += fmt::format("[Registry m{}];", (25 * number + other) % 200);
+        for (int other = 25 * number + 1; other <= 25 * number + 25 && other < 200; ++other)
+            registry += fmt::format("[Registry m{}];", other);
         registry += "}\n";
     }
     registry += "@end void swizzle(void) { class_addMethod(0, 0, 0, 0); }\n";

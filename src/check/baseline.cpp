@@ -274,7 +274,7 @@ Baseline Baseline::accepting(const CheckResult& result, const CheckOptions& opti
     for (const Entry& finding : found) {
         const Verdict verdict = matcher.judge(finding);
         // A stripped build must not erase the winners that one with symbols recorded.
-        if (verdict.accepted && !verdict.verified &&
+        if (verdict.accepted && (!verdict.verified || !isNamed(finding)) &&
             std::ranges::all_of(verdict.related, [](const Entry* old) { return isNamed(*old); })) {
             kept.insert(verdict.related.begin(), verdict.related.end());
             continue;

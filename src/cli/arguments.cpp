@@ -239,7 +239,7 @@ Arguments parseArguments(std::vector<std::string> words) {
 
     // Options may come before the command. Only its own are defined, since defining them all slows every start.
     std::size_t at = 0;
-    while (at + 1 < words.size() && words[at].starts_with('-'))
+    while (at + 1 < words.size() && words[at].starts_with('-') && words[at] != "-")
         at += words[at].find('=') != std::string::npos || words[at] == "--all-classes" || words[at] == "--verbose" ? 1
                                                                                                                    : 2;
     const auto named = at < words.size() ? std::ranges::find(commands(), words[at], &Command::name) : commands().end();

@@ -8,6 +8,7 @@ namespace catscan {
     ROW(overviewCommand) \
     ROW(categoriesCommand) \
     ROW(classesCommand) \
+    ROW(protocolsCommand) \
     ROW(orderCommand) \
     ROW(whyCommand) \
     ROW(loadOrderCommand) \

@@ -63,7 +63,7 @@ bool Node::hasExtension(std::string_view extension) const {
 
 std::string Node::head() const {
     if (inZip())
-        return zip_->peek(*entry_, kHeadBytes);
+        return archive_->peek(*entry_, kHeadBytes);
     std::string head(kHeadBytes, '\0');
     const int file = open(diskPath().c_str(), O_RDONLY | O_CLOEXEC);
     const ssize_t length = file < 0 ? -1 : read(file, head.data(), head.size());
@@ -77,12 +77,12 @@ std::string Node::head() const {
 }
 
 FileContents Node::contents() const {
-    return inZip() ? zip_->inflate(*entry_) : mapFile(diskPath());
+    return inZip() ? archive_->inflate(*entry_) : mapFile(diskPath());
 }
 
 std::string Node::symlinkTarget() const {
     if (inZip())
-        return zip_->peek(*entry_, kLongestSymlink);
+        return archive_->peek(*entry_, kLongestSymlink);
     std::error_code ignored;
     return fs::read_symlink(diskPath(), ignored);
 }
@@ -96,13 +96,26 @@ Node& FileTree::childNamed(Node& folder, std::string_view name, Node::Kind kind)
         child.name = name;
         child.parent = &folder;
         child.kind = kind;
-        child.zip_ = folder.zip_;
+        child.archive_ = folder.archive_;
         place->second = &child;
     }
     return *place->second;
 }
 
+Node& FileTree::grantStandardInput() {
+    Node& top = nodes_.emplace_back();
+    top.archive_ = archives_.emplace_back(openStandardInput()).get();
+    top.granted_ = true;
+    const Archive::Entry& entry = top.archive_->entries().front();
+    Node& file = childNamed(top, entry.name, Node::Kind::File);
+    file.entry_ = &entry;
+    file.givenPath_ = "-";
+    return file;
+}
+
 Node& FileTree::grant(const std::string& path) {
+    if (path == "-")
+        return grantStandardInput();
     std::error_code error;
     const fs::path real = fs::canonical(path, error);
     if (error)
@@ -132,13 +145,13 @@ void FileTree::alias(Node& copy, Node& original) {
 Node& FileTree::mount(Node& zipFile) {
     if (zipFile.mounted_ != nullptr)
         return *zipFile.mounted_;
-    ZipArchive& zip = zips_.emplace_back(zipFile.contents(), zipFile.zip_);
+    Archive& zip = *archives_.emplace_back(openArchive(zipFile.contents(), zipFile.archive_));
     Node& top = nodes_.emplace_back();
     top.name = fs::path(zipFile.name).stem();
     top.givenPath_ = zipFile.path();
-    top.zip_ = &zip;
+    top.archive_ = &zip;
     top.granted_ = true;
-    for (const ZipArchive::Entry& entry : zip.entries()) {
+    for (const Archive::Entry& entry : zip.entries()) {
         llvm::SmallVector<llvm::StringRef> names;
         llvm::StringRef(entry.name).split(names, '/', -1, /*KeepEmpty=*/false);
         if (names.size() > limits::kFolderDepth)

@@ -1,7 +1,7 @@
 // Folders on disk and inside zips as one tree, which paths from untrusted files cannot leave.
 #pragma once
 
-#include "input/zip_archive.h"
+#include "input/archive.h"
 
 #include <deque>
 #include <map>
@@ -19,7 +19,7 @@ public:
     /// As the user would write it, for messages.
     [[nodiscard]] std::string path() const;
     [[nodiscard]] std::string diskPath() const;
-    [[nodiscard]] bool inZip() const { return zip_ != nullptr; }
+    [[nodiscard]] bool inZip() const { return archive_ != nullptr; }
     [[nodiscard]] bool isUnder(const Node* folder) const;
     /// Whether the name ends in `extension`, in any letter case.
     [[nodiscard]] bool hasExtension(std::string_view extension) const;
@@ -37,8 +37,8 @@ private:
     std::string givenPath_;
     std::map<std::string, Node*, std::less<>> children_;
     std::map<std::string, Node*, std::less<>> foldedChildren_;
-    ZipArchive* zip_ = nullptr;
-    const ZipArchive::Entry* entry_ = nullptr;
+    Archive* archive_ = nullptr;
+    const Archive::Entry* entry_ = nullptr;
     Node* mounted_ = nullptr;
     Node* original_ = nullptr;
     bool listed_ = false;
@@ -56,7 +56,7 @@ class FileTree {
 public:
     FileTree();
 
-    /// Opens a path that the user gave, and allows reading under it.
+    /// Opens a path that the user gave, and allows reading under it. "-" is the standard input.
     Node& grant(const std::string& path);
     /// Makes absolute paths start at this folder, as in a system root.
     void changeRoot(Node& folder);
@@ -73,6 +73,7 @@ public:
     Resolution resolve(Node& start, std::string_view path, const Node* reach = nullptr);
 
 private:
+    Node& grantStandardInput();
     Node& childNamed(Node& folder, std::string_view name, Node::Kind kind);
     Node* find(Node& folder, std::string_view name);
     void readFolder(Node& folder);
@@ -80,7 +81,7 @@ private:
     Resolution follow(Node& link, const Node* reach, unsigned depth);
 
     std::deque<Node> nodes_;
-    std::deque<ZipArchive> zips_;
+    std::vector<std::unique_ptr<Archive>> archives_;
     Node* root_;
     std::map<std::pair<const Node*, const Node*>, Resolution> followed_; ///< By symlink and reach.
 };

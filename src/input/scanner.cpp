@@ -127,7 +127,9 @@ private:
         // A zip inside a bundle is one of its resources.
         const bool mayBeContainer =
             place.outermost == nullptr && (file.hasExtension(".zip") || file.hasExtension(".ipa"));
-        if (isZip(head) && (place.named || mayBeContainer)) {
+        const bool mayBeTarball =
+            place.outermost == nullptr && (file.hasExtension(".tar.gz") || file.hasExtension(".tgz"));
+        if ((isZip(head) && (place.named || mayBeContainer)) || (isGzip(head) && (place.named || mayBeTarball))) {
             enterContainer(place);
             visitZip(tree_.mount(file), place);
         } else if (mayHoldCode(head) || (place.named && !file.inZip())) {

@@ -1,12 +1,11 @@
-#include "input/zip_archive.h"
-
-#include "support/budget.h"
+// libzip reads a zip in memory, and libdeflate inflates whole members, at about twice zlib's speed.
+#include "input/archive.h"
 #include "support/format.h"
-#include "support/limits.h"
 #include "support/string_map.h"
 
 #include <algorithm>
 #include <libdeflate.h>
+#include <mutex>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <zip.h>
@@ -35,17 +34,32 @@ std::shared_ptr<char> allocate(std::size_t size) {
     return {static_cast<char*>(memory), [size](char* bytes) { munmap(bytes, size + 1); }};
 }
 
-} // namespace
+class ZipArchive final : public Archive {
+public:
+    ZipArchive(FileContents contents, const Archive* outer);
 
-struct ZipArchive::Budgets {
-    Budget inflatedBytes{limits::kInflatedBytes, "the zip " + limits::overSize(limits::kInflatedBytes) + " to inflate"};
-    Budget members{limits::kZipMembers, "the zip " + limits::over(limits::kZipMembers, "members")};
-    Budget nestedZips{limits::kNestedZips, "the zip " + limits::over(limits::kNestedZips, "zips inside it")};
+    std::string peek(const Entry& entry, unsigned count) override;
+    FileContents inflate(const Entry& entry) override;
+
+private:
+    struct Member {
+        std::uint64_t compressedSize = 0;
+        std::uint32_t crc = 0;
+        bool isDeflated = false;
+        bool isAmbiguous = false; ///< Another member has its name and other contents, so reading it throws.
+    };
+
+    /// Returns how many bytes it read.
+    std::uint64_t read(const Entry& entry, bool compressed, char* into, std::uint64_t count);
+
+    FileContents contents_;
+    std::shared_ptr<zip> zip_;
+    std::vector<Member> members_;
+    std::mutex mutex_;
 };
 
-ZipArchive::ZipArchive(FileContents contents, const ZipArchive* outer)
-    : contents_(std::move(contents)), budgets_(outer != nullptr ? outer->budgets_ : std::make_shared<Budgets>()) {
-    budgets_->nestedZips.charge(outer != nullptr ? 1 : 0);
+ZipArchive::ZipArchive(FileContents contents, const Archive* outer)
+    : Archive(outer, "zip"), contents_(std::move(contents)) {
     zip_error_t error;
     zip_error_init(&error);
     zip_source_t* source = zip_source_buffer_create(contents_.bytes.view().data(), contents_.bytes.size(), 0, &error);
@@ -57,7 +71,8 @@ ZipArchive::ZipArchive(FileContents contents, const ZipArchive* outer)
     }
     zip_.reset(opened, zip_discard);
     const auto count = static_cast<std::size_t>(zip_get_num_entries(opened, 0));
-    budgets_->members.charge(count);
+    countMembers(count);
+    members_.resize(count);
     entries_.resize(count);
     for (std::size_t index = 0; index < entries_.size(); ++index) {
         zip_stat_t status{};
@@ -67,28 +82,25 @@ ZipArchive::ZipArchive(FileContents contents, const ZipArchive* outer)
             throwIfOutOfMemory(zip_get_error(opened));
             throw Error(fmt::format("the zip's directory is damaged at entry {}", index + 1));
         }
-        entries_[index] = {status.name,
-                           status.size,
-                           status.comp_size,
-                           status.crc,
-                           status.comp_method == ZIP_CM_DEFLATE,
-                           S_ISLNK(attributes >> 16)};
+        entries_[index] = {status.name, status.size, S_ISLNK(attributes >> 16)};
+        members_[index] = {status.comp_size, status.crc, status.comp_method == ZIP_CM_DEFLATE};
         std::ranges::replace(entries_[index].name, '\\', '/'); // As some Windows tools write them.
     }
     ViewMap<Entry*> byName(static_cast<unsigned>(count));
     for (Entry& entry : entries_)
-        if (Entry* earlier = std::exchange(byName[entry.name], &entry))
-            entry.isAmbiguous = earlier->isAmbiguous || earlier->crc != entry.crc || earlier->size != entry.size;
+        if (const Entry* earlier = std::exchange(byName[entry.name], &entry)) {
+            const Member& other = members_[indexOf(*earlier)];
+            Member& member = members_[indexOf(entry)];
+            member.isAmbiguous = other.isAmbiguous || other.crc != member.crc || earlier->size != entry.size;
+        }
 }
 
 std::uint64_t ZipArchive::read(const Entry& entry, bool compressed, char* into, std::uint64_t count) {
-    if (entry.isAmbiguous)
+    if (members_[indexOf(entry)].isAmbiguous)
         throw Error("the zip has two different members of this name");
     const std::scoped_lock lock(mutex_);
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
-        zip_fopen_index(zip_.get(), static_cast<std::uint64_t>(&entry - entries_.data()),
-                        compressed ? ZIP_FL_COMPRESSED : 0),
-        zip_fclose);
+        zip_fopen_index(zip_.get(), indexOf(entry), compressed ? ZIP_FL_COMPRESSED : 0), zip_fclose);
     if (!file) {
         throwIfOutOfMemory(zip_get_error(zip_.get()));
         throw Error(fmt::format("the zip member cannot be opened: {}", zip_strerror(zip_.get())));
@@ -108,16 +120,15 @@ std::string ZipArchive::peek(const Entry& entry, unsigned count) {
 }
 
 FileContents ZipArchive::inflate(const Entry& entry) {
-    if (entry.size > limits::kFileBytes)
-        throw Error("the zip member " + limits::overSize(limits::kFileBytes));
-    budgets_->inflatedBytes.charge(entry.size);
-    if (entry.compressedSize > contents_.bytes.size() || entry.size / kBestDeflateRatio > entry.compressedSize)
+    countInflated(entry);
+    const Member& member = members_[indexOf(entry)];
+    if (member.compressedSize > contents_.bytes.size() || entry.size / kBestDeflateRatio > member.compressedSize)
         throw Error("the zip member claims more bytes than its data can hold");
     const std::shared_ptr<char> memory = allocate(entry.size);
     bool whole = false;
-    if (entry.isDeflated) {
-        const auto compressed = std::make_unique_for_overwrite<char[]>(entry.compressedSize);
-        const std::uint64_t length = read(entry, true, compressed.get(), entry.compressedSize);
+    if (member.isDeflated) {
+        const auto compressed = std::make_unique_for_overwrite<char[]>(member.compressedSize);
+        const std::uint64_t length = read(entry, true, compressed.get(), member.compressedSize);
         const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> decompressor(
             libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
         if (!decompressor)
@@ -127,9 +138,15 @@ FileContents ZipArchive::inflate(const Entry& entry) {
     } else {
         whole = read(entry, false, memory.get(), entry.size) == entry.size;
     }
-    if (!whole || libdeflate_crc32(0, memory.get(), entry.size) != entry.crc)
+    if (!whole || libdeflate_crc32(0, memory.get(), entry.size) != member.crc)
         throw Error("the zip member's data is damaged");
     return {memory, Bytes(std::string_view(memory.get(), entry.size))};
+}
+
+} // namespace
+
+std::unique_ptr<Archive> openZip(FileContents contents, const Archive* outer) {
+    return std::make_unique<ZipArchive>(std::move(contents), outer);
 }
 
 } // namespace catscan

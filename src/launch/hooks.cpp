@@ -21,6 +21,19 @@ public:
         : program_(program), by_(by) {
         std::ranges::copy_if(changes, std::back_inserter(changes_),
                              [](const MethodChange& change) { return change.before != change.after; });
+        // What is added to an unread class hides a method of its own, if the code goes on to keep that method aside.
+        for (std::size_t index = 0; index + 1 < changes_.size(); ++index) {
+            MethodChange& added = changes_[index];
+            const Value kept = changes_[index + 1].after;
+            if (added.before.isNull() && program_.imp(kept).isAssumed &&
+                program_.imp(kept).selector == program_.slot(added.slot).selector)
+                added.before = kept;
+        }
+        // Filling a class that was made at run time hooks nothing, unless it overrides.
+        std::erase_if(changes_, [&](const MethodChange& change) {
+            const auto& receiver = program_.slot(change.slot).receiver;
+            return receiver && program_.wasAllocated(*receiver->cls) && !change.before.is(Value::Kind::Imp);
+        });
     }
 
     std::vector<Hook> find(Swizzle::When when) {

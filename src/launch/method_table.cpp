@@ -12,6 +12,11 @@ std::optional<Receiver> firstUnread(Receiver receiver) {
     return lookUp(std::optional(receiver), [](Receiver step) { return step.cls->isExternal(); });
 }
 
+Value perhapsInherited(Value method) {
+    method.taint = Value::PerhapsInherited;
+    return method;
+}
+
 } // namespace
 
 const Value* MethodTable::changed(Receiver receiver, std::string_view selector) {
@@ -33,8 +38,11 @@ std::optional<Receiver> MethodTable::homeOf(Receiver receiver, std::string_view 
 }
 
 Value MethodTable::impAt(Receiver home, std::string_view selector) {
-    if (const Value* imp = changed(home, selector))
-        return imp->orNull(false);
+    const Value* imp = changed(home, selector);
+    return imp != nullptr ? imp->orNull(false) : impAtStart(home, selector);
+}
+
+Value MethodTable::impAtStart(Receiver home, std::string_view selector) {
     const auto found = program_.runtime()->dispatch.find(home, selector);
     if (found && found->entry)
         return program_.impValue(Imp::of(*found->entry));
@@ -86,19 +94,28 @@ Value MethodTable::getInstanceMethod(Value cls, Value selector) {
     if (!home) {
         // NSObject's private methods are not looked for through a class of the app's.
         const bool isAbsent = !unread || (unread->cls->isRoot() && unread->cls != asked.receiver->cls);
-        return isAbsent ? Value::of(0) : methodAt(unread).orNull();
+        return isAbsent ? Value::of(0) : perhapsInherited(methodAt(unread).orNull());
     }
     // Apple's classes override much that they do not declare, so the nearest is taken to have its own.
     const bool isApples = home->cls->isExternal() && program_.imp(impAt(*home, asked.selector)).isOutsideInputs();
     const Value* imp = changed(*home, asked.selector);
-    return methodAt(isApples && imp == nullptr ? unread : home).orNull(cls.mayBeNull || selector.mayBeNull);
+    const Value method = isApples && imp == nullptr ? perhapsInherited(methodAt(unread)) : methodAt(home);
+    return method.orNull(cls.mayBeNull || selector.mayBeNull);
 }
 
 Value MethodTable::getImplementation(Value method) {
     if (method.isNull())
         return method;
     const Slot slot = slotOf(method, false);
-    return slot.isKnown() ? impAt(*slot.receiver, slot.selector).orNull(method.mayBeNull) : Value::unknown(slot.taint);
+    if (!slot.isKnown())
+        return Value::unknown(slot.taint);
+    // If class_addMethod has since succeeded, the Method was a superclass's, and still has what it had.
+    if (method.taint == Value::PerhapsInherited)
+        for (const MethodChange& change : state_.changes)
+            if (change.kind == MethodChange::Kind::Add && change.slot == method.id)
+                return (change.before.isNull() ? impAtStart(*slot.receiver, slot.selector) : change.before)
+                    .orNull(method.mayBeNull);
+    return impAt(*slot.receiver, slot.selector).orNull(method.mayBeNull);
 }
 
 void MethodTable::change(MethodChange change) {
@@ -141,8 +158,7 @@ void MethodTable::exchangeImplementations(Value first, Value second) {
 
 Value MethodTable::addMethod(Value cls, Value selector, Value function) {
     const Slot slot = slotFor(cls, selector);
-    if (cls.isNull() || selector.isNull() || function.isNull() ||
-        (slot.isKnown() && hasOwn(*slot.receiver, slot.selector)))
+    if (cls.isNull() || selector.isNull() || (slot.isKnown() && hasOwn(*slot.receiver, slot.selector)))
         return Value::of(0);
     Value before = slot.isKnown() ? find(*slot.receiver, slot.selector).imp : Value::unknown();
     // Code that adds an unread class's method to it again, or keeps it aside, shows that it expects one.

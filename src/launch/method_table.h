@@ -34,6 +34,7 @@ private:
     bool hasOwn(Receiver receiver, std::string_view selector);
     std::optional<Receiver> homeOf(Receiver receiver, std::string_view selector);
     Value impAt(Receiver home, std::string_view selector);
+    Value impAtStart(Receiver home, std::string_view selector);
     Slot slotFor(Value cls, Value selector);
     Slot slotOf(Value method, bool asked);
     void change(MethodChange change);

@@ -175,6 +175,12 @@ Value Program::makeClass(std::string_view name, const RuntimeClass* superclass) 
                        Side::Instance});
 }
 
+Value Program::allocateClassPair(std::string_view name, const RuntimeClass* superclass) {
+    const Value cls = makeClass(name, superclass);
+    allocatedClasses_.insert(&madeUpClasses_.back());
+    return cls;
+}
+
 std::optional<Receiver> Program::receiverOf(Value object) {
     if (const auto cls = classOf(object))
         return Receiver{cls->cls, Side::Class};

@@ -6,6 +6,7 @@
 
 #include <catscan/launch.h>
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringMap.h>
 
 #include <deque>
@@ -79,7 +80,8 @@ public:
     /// objc_getClass. A class that nothing read has is made up, and may be null.
     Value classNamed(std::string_view name);
     /// objc_allocateClassPair.
-    Value makeClass(std::string_view name, const RuntimeClass* superclass);
+    Value allocateClassPair(std::string_view name, const RuntimeClass* superclass);
+    [[nodiscard]] bool wasAllocated(const RuntimeClass& cls) const { return allocatedClasses_.contains(&cls); }
     /// What a message to this object is looked up in.
     std::optional<Receiver> receiverOf(Value object);
     /// Null if it is missing.
@@ -103,6 +105,8 @@ public:
     std::span<const Implementer> implementersOf(std::string_view selector);
 
 private:
+    Value makeClass(std::string_view name, const RuntimeClass* superclass);
+
     Value resolve(std::uint32_t image, const ImportedSymbol& import);
     Value resolveClass(const Image& image, const ImportedSymbol& import);
     std::optional<Value> findExport(std::string_view symbol, std::string_view installName);
@@ -120,6 +124,7 @@ private:
     std::deque<std::pair<Imp, Value>> imps_;
     std::multimap<std::pair<std::uint64_t, std::string_view>, std::uint32_t> impNumbers_; ///< By address and selector.
     std::deque<RealizedClass> madeUpClasses_;
+    llvm::DenseSet<const RuntimeClass*> allocatedClasses_;
     ViewMap<Value> classesByName_;
     llvm::DenseMap<std::pair<std::uint32_t, llvm::StringRef>, Value> imports_;
     ViewMap<std::optional<Value>> flatExports_;

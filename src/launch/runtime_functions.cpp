@@ -77,7 +77,7 @@ bool makeClassPair(Call call) {
     const auto superclass = call.program.classOf(call.argument(0));
     const auto name = call.program.textOf(call.argument(1));
     return call.finish(
-        call.program.makeClass(name.value_or("<made at run time>"), superclass ? superclass->cls : nullptr));
+        call.program.allocateClassPair(name.value_or("<made at run time>"), superclass ? superclass->cls : nullptr));
 }
 
 bool copyMemory(Call call) {
@@ -309,7 +309,7 @@ bool callImport(const Invocation& call, std::string_view symbol) {
         return call.argument(index).is(Kind::Selector) || call.argument(index).is(Kind::Class);
     };
     if (call.program.mayBeVendors(symbol) && !name.starts_with("objc_") &&
-        (isForRuntime(0) || isForRuntime(1) || isForRuntime(2)))
+        (isForRuntime(0) || (isForRuntime(1) && isForRuntime(2))))
         call.machine.loseTrack();
     return call.finishUnknown();
 }

@@ -5,11 +5,51 @@
 #include "launch/system_methods.h"
 #include "runtime/runtime.h"
 
+#include <catscan/property.h>
+
 namespace catscan {
 namespace {
 
 constexpr std::uint64_t kStepsInOneFunction = 200'000;
 constexpr unsigned kMentionedArguments = 4;
+
+bool namesClass(std::string_view type) {
+    return type.starts_with("@\"") && !type.starts_with("@\"<") && !type.starts_with("@\"NSObject");
+}
+
+bool isNotADelegate(const Invocation& call, Value object) {
+    return call.program.receiverOf(object) || (object.taint & Value::NotADelegate) != 0;
+}
+
+/// Whether the message's result is declared with a class.
+bool givesObjectOfClass(const Invocation& call, std::string_view selector) {
+    const std::span<const Program::Implementer> implementers = call.program.implementersOf(selector);
+    // What Apple's collections hold is `id`.
+    if (implementers.empty())
+        return isNotADelegate(call, call.argument(0)) &&
+               std::ranges::none_of(
+                   std::array{"object", "value", "delegate", "dataSource", "target"},
+                   [&](const char* word) { return llvm::StringRef(selector).contains_insensitive(word); });
+    const auto& [image, method] = implementers.front();
+    return std::ranges::any_of(
+        call.program.images()[image]->properties(method->owner->properties[method->side]).entries,
+        [&](const Property& property) {
+            return property.name == selector && namesClass(PropertyAttributes(property).type);
+        });
+}
+
+/// Marks a function's arguments, and the ivars of `self` that are declared with a class.
+void markWhatIsNotADelegate(const Invocation& call) {
+    for (unsigned index = 0; index < Invocation::kUsualArguments; ++index)
+        if (call.argument(index).is(Value::Kind::Unknown))
+            call.setArgument(index, Value::unknown(Value::NotADelegate));
+    const Allocation* self = call.program.allocationOf(call.argument(0));
+    if (self != nullptr && self->cls->definition != nullptr)
+        for (const Ivar& ivar : self->cls->image->ivars(self->cls->definition->ivars).entries)
+            if (ivar.offset && namesClass(ivar.type))
+                call.memory.storePointer(call.state, call.argument(0).plus(*ivar.offset),
+                                         Value::unknown(Value::NotADelegate));
+}
 
 /// Watches one function, and enters no method that it sends a message to.
 class SendObserver final : public NearCalls {
@@ -29,16 +69,20 @@ public:
                                   std::string_view selector) override {
         if (const auto [place, isNew] = sent.try_emplace(selector, receiver); !place->second)
             place->second = receiver;
+        if (isNotADelegate(call, call.argument(0)))
+            notToDelegate.insert(selector);
         const auto arguments = static_cast<unsigned>(std::ranges::count(selector, ':'));
         noteMentions(call, 2, std::min(2 + arguments, Invocation::kUsualArguments));
         // These show the class of what the next message is sent to.
         if (selector == "alloc" || selector == "new" || selector == "class" || selector.starts_with("init"))
             return selector.starts_with("init") ? call.finish(call.argument(0)) : callSystemMethod(call, selector);
-        return call.finishUnknown(2 + arguments);
+        const bool isOfClass = givesObjectOfClass(call, selector);
+        return call.finishUnknown(2 + arguments) && call.finish(Value::unknown(isOfClass ? Value::NotADelegate : 0));
     }
 
     ViewMap<std::optional<Receiver>> sent;
     ViewSet mentioned;
+    ViewSet notToDelegate;
 
 private:
     void noteMentions(const Invocation& call, unsigned first, unsigned end) {
@@ -61,10 +105,12 @@ void Senders::classify(CodeAddress function, std::span<Use> uses) const {
                      .followsDeferredBlocks = false,
                      .followsSideEntries = true});
     State state = startUnprompted(machine, function);
+    markWhatIsNotADelegate(Invocation(machine, state));
     machine.call(state, Value::pointer(function.image, function.address));
     allowance_.spend(function.image, machine);
     for (Use& use : uses) {
         use.isAlsoMentioned = observer.mentioned.contains(use.selector);
+        use.mayBeToDelegate = !observer.notToDelegate.contains(use.selector);
         if (const auto sent = observer.sent.find(use.selector); sent != observer.sent.end()) {
             use.kind = Sender::Kind::Send;
             use.receiver = sent->second;

@@ -16,6 +16,8 @@ public:
         std::string_view selector;
         bool isAlsoMentioned = false;     ///< It is passed to something too, as to respondsToSelector:.
         std::optional<Receiver> receiver; ///< Of a send, where that is known.
+        /// The receiver may be an `id` that was stored earlier, and so may be a delegate that is never set.
+        bool mayBeToDelegate = true;
     };
     using Wanted = llvm::function_ref<bool(std::string_view)>;
 

@@ -20,11 +20,13 @@ struct Value {
         Imp,      ///< The Program's implementation `id`.
     };
 
-    /// What an unknown value was computed from.
+    /// Where a value came from.
     enum Taint : std::uint8_t {
         FromArgument = 1, ///< A caller might know it.
         FromVariable = 2,
-        FromAddress = 4, ///< It is somewhere near a known address, as in a jump table.
+        FromAddress = 4,       ///< It is somewhere near a known address, as in a jump table.
+        NotADelegate = 8,      ///< An object that was passed in, or was declared with a class and not as `id`.
+        PerhapsInherited = 16, ///< A Method of an unread class, which is only assumed to be that class's own.
     };
 
     static Value unknown(std::uint8_t taint = 0) { return {.taint = taint}; }

@@ -124,6 +124,36 @@ void writeTableRow(Buffer& buffer, const TableView& view, const TableRow& row, c
         writeOther(complete ? "empty" : "unreadable", "", "", "");
 }
 
+void writeProtocolRow(Buffer& buffer, const Image& image, const Protocol& protocol, const Filter& filter) {
+    const std::size_t sizeBefore = buffer.size();
+    bool complete = protocol.complete;
+    const auto write = [&](std::string_view kind, std::string_view side, std::string_view name,
+                           std::string_view types) {
+        (Csv(buffer) << image.info().name << image.info().arch << displayName(protocol.name) << kind << side << name
+                     << types)
+            .endRow();
+    };
+    for (const auto& [side, isOptional, methods] : selectMethods(image, protocol, filter)) {
+        complete &= methods.complete;
+        for (const Method& method : methods.entries)
+            write(isOptional ? "optional_method" : "method", nameOf(side), method.selector, method.types);
+    }
+    if (filter.selectors.empty()) {
+        const List<std::string_view> adopted = image.protocols(protocol.protocols);
+        complete &= adopted.complete;
+        for (const std::string_view name : adopted.entries)
+            write("protocol", "", displayName(name), "");
+        for (const Side side : kSides) {
+            const List<Property> properties = image.properties(protocol.properties[side]);
+            complete &= properties.complete;
+            for (const Property& property : properties.entries)
+                write("property", nameOf(side), property.name, property.attributes);
+        }
+    }
+    if (!complete || buffer.size() == sizeBefore)
+        write(complete ? "empty" : "unreadable", "", "", "");
+}
+
 void writeClassOrder(Buffer& buffer, const Process& process, const RuntimeClass& cls, const Filter& filter) {
     Csv csv(buffer);
     Buffer prefix;
@@ -151,6 +181,10 @@ void writeClassOrder(Buffer& buffer, const Process& process, const RuntimeClass&
 } // namespace
 
 void writeTableCsvHeader(const Report& report, Table table) {
+    if (table == Table::Protocols) {
+        report.out.append("image,arch,protocol,kind,side,name,types\n");
+        return;
+    }
     report.out.append(table == Table::Classes ? "image,arch,class,superclass,superclass_image,"
                                               : "image,arch,class,category,class_image,");
     report.out.append("kind,side,name,types,imp,written_in,origin,association_policy\n");
@@ -158,8 +192,10 @@ void writeTableCsvHeader(const Report& report, Table table) {
 
 void writeTableCsv(const Report& report, const TableView& view) {
     report.out.writeEach(view.rows.size(), [&](std::size_t index, Buffer& buffer) {
-        if (view.rows[index].owner != nullptr)
-            writeTableRow(buffer, view, view.rows[index], report.filter);
+        if (const TableRow& row = view.rows[index]; row.protocol != nullptr)
+            writeProtocolRow(buffer, *row.image, *row.protocol, report.filter);
+        else if (row.owner != nullptr)
+            writeTableRow(buffer, view, row, report.filter);
     });
 }
 

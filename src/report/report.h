@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/markdown.h"
+#include "report/method_remarks.h"
 #include "report/selection.h"
 #include "support/json_writer.h"
 
@@ -67,6 +68,12 @@ void writeSwizzlesJson(const Report& report, Json& json, const Process& process)
 void writeUsesJson(const Report& report, Json& json, std::span<const SelectorUses> uses);
 void writeFindingsJson(const Report& report, Json& json, const CheckResult& result);
 void writeDiffJson(const Report& report, Json& json, const Diff& diff);
+
+/// Some of the view's rows, as one Objective-C header that stands alone.
+void writeHeader(Buffer& out, const TableView& view, std::span<const TableRow> rows, const MethodRemarks& remarks,
+                 const Filter& filter);
+/// "NSString+Trim", which is safe as a file name.
+std::string headerNameOf(const TableRow& row);
 
 void writeTableCsvHeader(const Report& report, Table table);
 void writeTableCsv(const Report& report, const TableView& view);

@@ -24,7 +24,59 @@ bool hasShownList(const RuntimeClass& cls, const Filter& filter) {
     });
 }
 
+std::vector<TableRow> protocolRows(const Image& image, const Filter& filter) {
+    std::vector<TableRow> rows;
+    const auto hasAny = [](const ProtocolMethods& list) { return !list.methods.entries.empty(); };
+    for (const Protocol& protocol : image.details()->protocolDefinitions())
+        if (filter.passesClass(protocol.name) &&
+            (filter.selectors.empty() || std::ranges::any_of(selectMethods(image, protocol, filter), hasAny)))
+            rows.push_back({{&image}, 0, 0, &protocol});
+    return rows;
+}
+
+std::vector<TableRow> implementationRows(const Image& image, Table table, const Filter& filter) {
+    return parallelCollect<TableRow>(
+        sizeOf(table, image), filter.selectors.empty() ? SIZE_MAX / 2 : 256, [&](std::size_t index, auto& chosen) {
+            const Implementation* owner = table == Table::Classes
+                                              ? static_cast<const Implementation*>(&image.classAt(index))
+                                              : &image.categories()[index];
+            const auto hasMatch = [&](Side side) { return hasSelector(image.methods(*owner, side), side, filter); };
+            if (filter.passesClass(owner->className) &&
+                (filter.selectors.empty() || std::ranges::any_of(kSides, hasMatch)))
+                chosen.push_back({{&image, owner}});
+        });
+}
+
 } // namespace
+
+const char* nounOf(Table table) {
+    return std::array{"category", "class", "protocol"}[static_cast<std::size_t>(table)];
+}
+
+std::size_t sizeOf(Table table, const Image& image) {
+    if (table == Table::Protocols)
+        return image.details()->protocolDefinitions().size();
+    return table == Table::Classes ? image.classCount() : image.categories().size();
+}
+
+std::array<ProtocolMethods, 4> selectMethods(const Image& image, const Protocol& protocol, const Filter& filter) {
+    const auto select = [&](Side side, bool isOptional) {
+        List<Method> list = image.details()->protocolMethods(protocol, side, isOptional);
+        std::erase_if(list.entries,
+                      [&](const Method& method) { return !filter.passesSelector(side, method.selector); });
+        return ProtocolMethods{side, isOptional, std::move(list)};
+    };
+    return {select(Side::Instance, false), select(Side::Class, false), select(Side::Instance, true),
+            select(Side::Class, true)};
+}
+
+std::optional<AssociationPolicy> policyShownFor(const Associations& associations, ListOwner list,
+                                                const PropertyAccessors& accessors) {
+    if (!accessors.mayBeAssociated ||
+        (!list.owner->isCategory() && associations.callsIn(*list.image, *accessors.setter).empty()))
+        return std::nullopt;
+    return associations.policyOf(*list.image, *accessors.setter);
+}
 
 TableView::TableView(std::span<const ImagePtr> images, Table shown, const Filter& filter) : table(shown) {
     std::map<std::string_view, std::vector<const Image*>> byArch;
@@ -36,23 +88,16 @@ TableView::TableView(std::span<const ImagePtr> images, Table shown, const Filter
     for (const auto& image : images) {
         if (!filter.passesImage(image->info().name))
             continue;
-        const auto owners = parallelCollect<const Implementation*>(
-            table == Table::Classes ? image->classCount() : image->categories().size(),
-            filter.selectors.empty() ? SIZE_MAX / 2 : 256, [&](std::size_t index, auto& chosen) {
-                const Implementation* owner = table == Table::Classes
-                                                  ? static_cast<const Implementation*>(&image->classAt(index))
-                                                  : &image->categories()[index];
-                if (filter.passesClass(owner->className) &&
-                    (filter.selectors.empty() || std::ranges::any_of(kSides, [&](Side side) {
-                         return hasSelector(image->methods(*owner, side), side, filter);
-                     })))
-                    chosen.push_back(owner);
-            });
+        std::vector<TableRow> own =
+            table == Table::Protocols ? protocolRows(*image, filter) : implementationRows(*image, table, filter);
         // A static library has hundreds of members, and most have nothing that a filter asks for.
-        if (owners.empty() && (filter.isEmpty() || !image->info().name.ends_with(')')))
+        if (own.empty() && (filter.isEmpty() || !image->info().name.ends_with(')')))
             rows.push_back({{image.get()}});
-        for (std::size_t position = 0; position < owners.size(); ++position)
-            rows.push_back({{image.get(), owners[position]}, position, owners.size()});
+        for (std::size_t position = 0; position < own.size(); ++position) {
+            own[position].position = position;
+            own[position].count = own.size();
+        }
+        rows.insert(rows.end(), own.begin(), own.end());
     }
 }
 

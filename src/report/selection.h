@@ -2,21 +2,40 @@
 #pragma once
 
 #include <catscan/process.h>
+#include <catscan/property.h>
 
 #include <map>
 
 namespace catscan {
 
-enum class Table : std::uint8_t { Categories, Classes };
+enum class Table : std::uint8_t { Categories, Classes, Protocols };
 
-/// One class or category of a table. An image with none to show has one row with no owner.
+/// One class, category or protocol of a table. An image with none to show has one empty row.
 struct TableRow : ListOwner {
     std::size_t position = 0; ///< Among the image's rows.
-    std::size_t count = 0;    ///< Of the image's rows with an owner.
+    std::size_t count = 0;    ///< Of the image's rows that are not empty.
+    const Protocol* protocol = nullptr;
 
     [[nodiscard]] bool isFirst() const { return position == 0; }
     [[nodiscard]] bool isLast() const { return position + 1 >= count; }
 };
+
+/// "class"
+const char* nounOf(Table table);
+std::size_t sizeOf(Table table, const Image& image);
+
+/// One of a protocol's four lists.
+struct ProtocolMethods {
+    Side side;
+    bool isOptional;
+    List<Method> methods; ///< Those that the filter passes.
+};
+/// The required ones first.
+std::array<ProtocolMethods, 4> selectMethods(const Image& image, const Protocol& protocol, const Filter& filter);
+
+/// Nothing where a setter stores no associated object. In a class, one that is not seen to is taken not to.
+std::optional<AssociationPolicy> policyShownFor(const Associations& associations, ListOwner list,
+                                                const PropertyAccessors& accessors);
 
 /// One table of some images.
 struct TableView {

@@ -5,6 +5,41 @@
 namespace catscan {
 namespace {
 
+void writeAdopted(Json& json, const List<std::string_view>& protocols, bool& complete) {
+    writeList(json.key("protocols"), protocols, complete, [&](std::string_view name) {
+        writeDisplayName(json.beginObject().key("name").name(name), name).endObject();
+    });
+}
+
+Json& beginProperty(Json& json, const Property& property) {
+    return json.beginObject().key("name").name(property.name).key("attributes").name(property.attributes);
+}
+
+Json& keyOfProperties(Json& json, Side side) {
+    return side == Side::Class ? json.key("class_properties") : json.key("properties");
+}
+
+void writeProtocol(Json& json, const Image& image, const Protocol& protocol, const Filter& filter) {
+    bool complete = protocol.complete;
+    writeDisplayName(json.beginObject().key("name").name(protocol.name), protocol.name)
+        .key("address")
+        .number(protocol.address);
+    for (const auto& [side, isOptional, methods] : selectMethods(image, protocol, filter)) {
+        if (isOptional)
+            side == Side::Class ? json.key("optional_class_methods") : json.key("optional_instance_methods");
+        else
+            side == Side::Class ? json.key("class_methods") : json.key("instance_methods");
+        writeList(json, methods, complete, [&](const Method& method) {
+            json.beginObject().key("selector").name(method.selector).key("types").name(method.types).endObject();
+        });
+    }
+    writeAdopted(json, image.protocols(protocol.protocols), complete);
+    for (const Side side : kSides)
+        writeList(keyOfProperties(json, side), image.properties(protocol.properties[side]), complete,
+                  [&](const Property& property) { beginProperty(json, property).endObject(); });
+    json.key("complete").boolean(complete).endObject();
+}
+
 class RowWriter {
 public:
     RowWriter(Json& json, const TableView& view, const TableRow& row, const Filter& filter)
@@ -26,7 +61,7 @@ public:
             .string(category.inCatlist2 ? "__objc_catlist2" : "__objc_catlist")
             .key("non_lazy")
             .boolean(category.nonLazy);
-        writeLists(true);
+        writeLists();
         json_.key("complete").boolean(complete_).endObject();
     }
 
@@ -54,7 +89,7 @@ public:
                 .number(ivar.alignment)
                 .endObject();
         });
-        writeLists(false);
+        writeLists();
         json_.key("complete").boolean(complete_).endObject();
     }
 
@@ -66,7 +101,7 @@ private:
         return list;
     }
 
-    void writeLists(bool isCategory) {
+    void writeLists() {
         const BySide<MethodList> methods{{image_.methods(owner_, Side::Instance), image_.methods(owner_, Side::Class)}};
         for (const Side side : kSides)
             writeList(side == Side::Class ? json_.key("class_methods") : json_.key("instance_methods"), methods[side],
@@ -74,23 +109,19 @@ private:
                           if (filter_.passesSelector(side, method.selector))
                               writeMethod(method);
                       });
-        writeList(json_.key("protocols"), known(owner_.protocols, image_.protocols(owner_.protocols)), complete_,
-                  [&](std::string_view name) {
-                      writeDisplayName(json_.beginObject().key("name").name(name), name).endObject();
-                  });
+        writeAdopted(json_, known(owner_.protocols, image_.protocols(owner_.protocols)), complete_);
         for (const Side side : kSides) {
             std::optional<MethodsBySelector> bySelector;
-            if (isCategory && owner_.properties[side] && methods[side].complete)
+            if (owner_.properties[side] && methods[side].complete)
                 bySelector.emplace(methods[side]);
-            writeList(
-                side == Side::Class ? json_.key("class_properties") : json_.key("properties"),
-                known(owner_.properties[side], image_.properties(owner_.properties[side])), complete_,
-                [&](const Property& property) {
-                    json_.beginObject().key("name").name(property.name).key("attributes").name(property.attributes);
-                    if (bySelector && property.attributes != kUnreadable)
-                        writeAccessors(PropertyAccessors(property, *bySelector));
-                    json_.endObject();
-                });
+            writeList(keyOfProperties(json_, side),
+                      known(owner_.properties[side], image_.properties(owner_.properties[side])), complete_,
+                      [&](const Property& property) {
+                          beginProperty(json_, property);
+                          if (bySelector && property.attributes != kUnreadable)
+                              writeAccessors(PropertyAccessors(property, *bySelector));
+                          json_.endObject();
+                      });
         }
     }
 
@@ -131,8 +162,8 @@ private:
             .optional(accessors.attributes.setter)
             .key("has_setter")
             .boolean(accessors.setter != nullptr);
-        json_.key("association_policy")
-            .optional(accessors.mayBeAssociated ? nameOf(associations_.policyOf(image_, *accessors.setter)) : "");
+        const auto policy = policyShownFor(associations_, {&image_, &owner_}, accessors);
+        json_.key("association_policy").optional(policy ? nameOf(*policy) : "");
     }
 
     Json& json_;
@@ -153,7 +184,10 @@ void beginImage(Json& json, const ImageInfo& info, Table table) {
         .key("uuid")
         .optional(info.uuid);
     json.key("objc").boolean(info.hasObjC).key("encrypted").boolean(info.encrypted);
-    (table == Table::Classes ? json.key("classes") : json.key("categories")).beginArray();
+    if (table == Table::Protocols)
+        json.key("protocols").beginArray();
+    else
+        (table == Table::Classes ? json.key("classes") : json.key("categories")).beginArray();
 }
 
 } // namespace
@@ -166,7 +200,9 @@ void writeTableJson(const Report& report, const TableView& view, bool isFirst) {
         const TableRow& row = rows[index];
         if (row.isFirst())
             beginImage(item, row.image->info(), table);
-        if (row.owner != nullptr && table == Table::Classes)
+        if (row.protocol != nullptr)
+            writeProtocol(item.line(), *row.image, *row.protocol, report.filter);
+        else if (row.owner != nullptr && table == Table::Classes)
             RowWriter(item.line(), view, row, report.filter).writeClass(static_cast<const Class&>(*row.owner));
         else if (row.owner != nullptr)
             RowWriter(item.line(), view, row, report.filter).writeCategory(static_cast<const Category&>(*row.owner));

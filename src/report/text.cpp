@@ -39,4 +39,13 @@ void Text::appendStyle(Style style) {
     out_.append(kCodes[static_cast<std::size_t>(style)]);
 }
 
+Text& Text::types(std::string_view encoding) {
+    for (std::size_t start = 0; (start = encoding.find("_Tt")) != std::string_view::npos;) {
+        const std::size_t end = std::min(encoding.find_first_of("\"<>=}", start), encoding.size());
+        (*this << encoding.substr(0, start)).name(encoding.substr(start, end - start));
+        encoding.remove_prefix(end);
+    }
+    return *this << encoding;
+}
+
 } // namespace catscan

@@ -56,6 +56,8 @@ public:
     Text& name(std::string_view runtimeName) {
         return isMangled(runtimeName) ? *this << displayName(runtimeName) : *this << runtimeName;
     }
+    /// A type encoding, with the Swift names in it made readable.
+    Text& types(std::string_view encoding);
     /// `Class(Category)`
     Text& name(const Implementation& owner) {
         name(owner.className);

@@ -35,7 +35,7 @@ TEST_F(Baselines, StrippingAMergedBuildFiresNothing) {
         accept(written);
         const Result result = gate(checked);
         EXPECT_EQ(result.code, 0) << result.out;
-        EXPECT_THAT(result.err, AllOf(HasSubstr("a flip would go unseen"), Not(HasSubstr("stale"))));
+        EXPECT_THAT(result.err, IsEmpty()) << "the winners are known by their code";
     }
 }
 
@@ -118,12 +118,12 @@ TEST_F(Baselines, ADamagedOrNewerFileIsRefusedAndLeftAlone) {
     accept(image);
     const std::string text = readFile(path);
     for (const auto& [damaged, cause] :
-         {std::pair(replaced(text, R"("version":1)", R"("version":2)"), "version 2, newer"),
+         {std::pair(replaced(text, R"("version":2)", R"("version":3)"), "version 3, newer"),
           std::pair(text.substr(0, 80), "at line 6"),
           std::pair(replaced(text, "\"reason\"", "\"resaon\""), "accepted[0] has \"resaon\""),
           std::pair(replaced(text, "\"-test\"", "7"), "accepted[0].method must be a string"),
           std::pair(replaced(text, "\"reason\"", "\"over\":[],\"reason\""), "accepted[0] has \"over\" twice"),
-          std::pair(replaced(text, R"("version":1)", R"("version":1.5)"), "version must be a whole number"),
+          std::pair(replaced(text, R"("version":2)", R"("version":1.5)"), "version must be a whole number"),
           std::pair(text + '\0', "NUL bytes"), std::pair(std::string(1'000'000, '['), "unexpected end of input"),
           std::pair(std::string("[]"), "is not a catscan baseline")}) {
         writeFile(path, damaged);

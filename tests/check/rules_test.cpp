@@ -104,8 +104,8 @@ TEST_F(Rules, DuplicateClassesAreGroupedByImages) {
     const std::string image = tools.executable("App", {shared, tools.dylib("libKit.dylib", {shared})});
     EXPECT_THAT(findings({image}), ElementsAre("duplicate-class warning Foo -", "duplicate-class warning Root -",
                                                "duplicate-class warning _TtC3Kit4View -"));
-    EXPECT_THAT(cli({"check", image}).out, AllOf(HasSubstr("libKit.dylib and App each define the same 3 classes"),
-                                                 HasSubstr("Foo, Root, Kit.View")));
+    EXPECT_THAT(cli({"check", image}).out,
+                AllOf(HasSubstr("each defines the same 3 classes"), HasSubstr("Foo, Root, Kit.View")));
 }
 
 TEST_F(Rules, LoadOnASwiftClass) {
@@ -205,7 +205,9 @@ TEST_F(Rules, AMissingAccessorOnlyWhenCertain) {
         EXPECT_THAT(findings({app("known", {sub + classes, sub + replaced(declarations, "CLASS", "Sub")},
                                   {.mergeCategories = merged})}),
                     ElementsAre("missing-accessor warning Sub setHalf:"));
-    EXPECT_THAT(findings({app("unknown", {replaced(declarations, "CLASS", "NSString")})}), IsEmpty());
+    EXPECT_THAT(findings({app("unknown", {replaced(declarations, "CLASS", "NSString")})}),
+                ElementsAre("missing-accessor note NSString fromSuperclass", "missing-accessor note NSString setHalf:"))
+        << "Apple may have them in private";
 }
 
 TEST_F(Rules, TheExitCodeFollowsFailOnAndTheFilters) {

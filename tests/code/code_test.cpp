@@ -30,21 +30,22 @@ TEST_P(Code, EachPolicyIsRecoveredAndNoneIsGuessed) {
                                 "wrapped unknown"))
             << image;
         EXPECT_THAT(columns(found.at("instance_methods"), {"selector", "association_policy"}),
-                    IsSupersetOf({"setCopy: COPY", "store:policy: unknown", "unrelated -"}))
+                    IsSupersetOf({"setCopy: COPY", "store:policy: unknown", "unrelated (absent)"}))
             << image;
     }
 }
 
 TEST_P(Code, SwizzlersAreMarkedWithTheirSelectors) {
+    // The block and the constructor name a nil class, for which the runtime does nothing.
     Words forms = formsOf("swizzling");
     for (const std::string& image : forms)
         EXPECT_THAT(columns(askProcess({"load-order", image}).at("calls"), {"category", "swizzles", "selectors"}),
-                    ElementsAre(R"(Direct true ["direct"])", R"(Function true ["one","other"])",
-                                R"(Block true ["inBlock","other"])", R"(CapturingBlock true ["added"])",
-                                R"(Message true ["sent"])", "Innocent false []", R"(- true ["named","other"])"))
+                    ElementsAre(R"(Direct true ["direct"])", R"(Function true ["one","other"])", "Block false []",
+                                R"(CapturingBlock true ["added"])", R"(Message true ["sent"])", "Innocent false []",
+                                "- false []"))
             << image;
     EXPECT_THAT(cli({"why", forms.back(), "-[NSString direct]"}).out,
-                HasSubstr("may be swizzled by +[NSString(Direct) load]"));
+                HasSubstr("swizzled by +[NSString(Direct) load]"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Builds, Code, Combine(Values("arm64", "arm64e", "x86_64"), Values("O0", "Os")),

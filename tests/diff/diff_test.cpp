@@ -48,7 +48,7 @@ TEST_F(Diffs, MergingAndStrippingAreNoChange) {
     EXPECT_THAT(changes(apart, bare, 0), IsEmpty());
     EXPECT_THAT(changes(bare, merged, 0), IsEmpty());
     for (const std::string& old : {apart, bare})
-        EXPECT_THAT(cli({"diff", old, bare}).out, HasSubstr("unknown whether the winner changed for -[Foo test]"));
+        EXPECT_THAT(ask({"diff", old, bare}).at("notes"), IsEmpty()) << "the winner is known by its code";
 }
 
 TEST_F(Diffs, MergingThatChangesTheWinnerIsAChange) {
@@ -61,8 +61,10 @@ TEST_F(Diffs, AMergedCategoryThatIsLostShowsWithoutSymbols) {
     const auto release = [&](const char* name, const Words& sources) {
         return stripped(app(name, sources, {.mergeCategories = true}), folder / name / "a/b/App").native();
     };
-    EXPECT_THAT(changes(release("old", {classFoo(), category("Foo", "A")}), release("new", {classFoo()}), 1),
+    const std::string old = release("old", {classFoo(), category("Foo", "A")});
+    EXPECT_THAT(changes(old, release("new", {classFoo(), "SEL wanted(void) { return @selector(test); }"}), 1),
                 ElementsAre("method-removed Foo - test"));
+    EXPECT_THAT(changes(old, release("unused", {classFoo()}), 0), IsEmpty()) << "nothing sends it any more";
 }
 
 TEST_F(Diffs, AdditionsThatContestNothingPass) {
@@ -82,14 +84,14 @@ TEST_F(Diffs, HidingAnInheritedMethodChangesTheWinner) {
                 ElementsAre("winner-changed Sub A test", "category-added Sub A -"));
 }
 
-TEST_F(Diffs, HidingIsSeenThroughTheRootAndDoubtedWithoutSymbols) {
+TEST_F(Diffs, HidingIsSeenThroughTheRootAndWithoutSymbols) {
     const std::string classes = classFoo() + category("Root", "R");
     EXPECT_THAT(changes(Words{classes}, Words{classes + category("Foo", "A", "+ (void)test SAY")}, 1),
                 Contains("winner-changed Foo A test"));
     const std::string bare =
         stripped(app("merged", {classes, category("Foo", "A")}, {.mergeCategories = true}), folder / "a/b/App");
     EXPECT_THAT(cli({"diff", app("old", {classes}), bare}).out,
-                HasSubstr("now hides the inherited method for -[Foo test]"));
+                HasSubstr("-[Foo test] now runs Foo in App, not Root(R) in App"));
 }
 
 TEST_F(Diffs, NamesakesAreToldApartByTheirTypes) {
@@ -109,7 +111,7 @@ TEST_F(Diffs, EachSideHasItsOwnLinkMap) {
     const Doc result = ask(both, 1);
     EXPECT_THAT(columns(result.at("changes"), {"kind", "category"}), ElementsAre("winner-changed B"));
     EXPECT_THAT(result.at("warnings"), IsEmpty());
-    EXPECT_THAT(ask({both.begin(), both.end() - 2}).at("notes"), SizeIs(1));
+    EXPECT_THAT(columns(ask({both.begin(), both.end() - 2}, 1).at("changes"), {"kind"}), ElementsAre("winner-changed"));
 }
 
 TEST_F(Diffs, RemovalsFail) {
@@ -133,15 +135,14 @@ TEST_F(Diffs, ImagesThatSwapHarmlesslyPass) {
                 ElementsAre("image-order-changed - - -"));
 }
 
-TEST_F(Diffs, InheritancePastTheLimitIsUnknown) {
+TEST_F(Diffs, InheritanceIsFollowedAtAnyDepth) {
     std::string chain = "@interface C0 : NSObject @end @implementation C0 - (void)test SAY @end\n";
     for (int depth = 1; depth <= 257; ++depth)
         chain += fmt::format("@interface C{0} : C{1} @end @implementation C{0} @end\n", depth, depth - 1);
     const Doc result =
         ask({"diff", app("old", {chain}), app("new", {chain + category("C256", "A") + category("C257", "A")})}, 1);
-    EXPECT_EQ(where(result.at("changes"), "kind", "winner-changed").at("class"), "C256");
-    EXPECT_THAT(result.at("notes").get<Words>(),
-                ElementsAre(AllOf(HasSubstr("limit of 256 superclasses"), EndsWith("-[C257 test]"))));
+    EXPECT_THAT(columns(result.at("changes"), {"kind", "class"}),
+                IsSupersetOf({"winner-changed C256", "winner-changed C257"}));
 }
 
 TEST_F(Diffs, WhatCannotBeComparedIsRefused) {
@@ -153,15 +154,16 @@ TEST_F(Diffs, WhatCannotBeComparedIsRefused) {
     const auto refusalOf = [&](const std::string& contents) {
         return refusal({"diff", writeFile(folder / "stored.json", contents), image});
     };
-    EXPECT_THAT(refusalOf(replaced(text, R"("version":1)", R"("version":9)")),
+    EXPECT_THAT(refusalOf(replaced(text, R"("version":2)", R"("version":9)")),
                 HasSubstr("stored.json: is a snapshot of version 9"));
     EXPECT_THAT(refusalOf(text.substr(0, text.size() / 2)), HasSubstr("stored.json: is not a readable snapshot"));
     EXPECT_THAT(
         refusalOf(replaced(text, R"("providers")", R"("provider")")),
-        HasSubstr("stored.json: the snapshot is damaged: processes[0].classes[0].methods[0] has no \"providers\""));
+        HasSubstr(
+            "stored.json: the snapshot is damaged: processes[0].parts[0].classes[0].methods[0] has no \"providers\""));
     EXPECT_THAT(refusalOf(replaced(text, R"("os":null)", R"("os":"ios")")), HasSubstr("os is not a release"));
     EXPECT_THAT(refusalOf(replaced(text, "NSString", std::string(20'000, 'x'))),
-                HasSubstr("classes[0].name is over the limit of 16 KiB"));
+                HasSubstr("parts[0].class is over the limit of 16 KiB"));
     EXPECT_THAT(refusalOf(replaced(text, R"("complete":true)", R"("complete":false)")),
                 HasSubstr("could not be read in full"));
 }

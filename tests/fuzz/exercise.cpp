@@ -58,7 +58,10 @@ std::vector<Words> commandsFor(std::string_view target, std::string_view bytes, 
     const std::string format = choice % 3 == 0 ? "text" : "json";
     const std::string tableFormat = choice % 3 == 1 ? "csv" : format;
     const std::string gateFormat = std::array{"text", "json", "xcode", "sarif"}[choice / 3 % 4];
-    const std::array<Words, 6> rarer{{{"load-order", file, "--os", "ios12", "--format", format},
+    const std::array<Words, 9> rarer{{{"uses", file, "*", "--format", format},
+                                      {"classes", file, "--format", "objc"},
+                                      {"protocols", file, "--format", "objc"},
+                                      {"load-order", file, "--os", "ios12", "--format", format},
                                       {"snapshot", file},
                                       {"diff", image, file, "--format", gateFormat},
                                       {"report", file, "-o", "-"},
@@ -68,6 +71,7 @@ std::vector<Words> commandsFor(std::string_view target, std::string_view bytes, 
             {"classes", file, "--format", tableFormat},
             {"order", file, "--all-classes", "--format", tableFormat},
             {"why", file, "--selector", "clash", "--format", format},
+            {"swizzles", file, "--format", format},
             {"check", file, "--enable", "hides-inherited-method,unprefixed-selector", "--format", gateFormat},
             rarer[choice / 12 % rarer.size()]};
 }

@@ -83,8 +83,10 @@ TEST_F(Containers, AnAppAndItsExtensionAreSeparateProcesses) {
 
 TEST_F(Containers, ALoneExtensionNeedsItsHost) {
     const Path app = makeApp(folder / "A.app");
-    EXPECT_THAT(processes({app / "PlugIns/Share.appex"}), ElementsAre("Share: Share"));
-    EXPECT_THAT(processes({app / "PlugIns/Share.appex", "--search-path", app}), ElementsAre("Share: Share Kit Inner"));
+    EXPECT_THAT(processes({app / "PlugIns/Share.appex"}), ElementsAre("Share: Share Kit Inner"));
+    fs::copy(app / "PlugIns/Share.appex", folder / "Share.appex", fs::copy_options::recursive);
+    EXPECT_THAT(processes({folder / "Share.appex"}), ElementsAre("Share: Share"));
+    EXPECT_THAT(processes({folder / "Share.appex", "--search-path", app}), ElementsAre("Share: Share Kit Inner"));
 }
 
 TEST_F(Containers, ZipsAndArchivesGiveTheFoldersAnswers) {
@@ -185,7 +187,19 @@ TEST_F(Containers, AnXCFrameworkGivesTheDeviceSliceByDefault) {
                 HasSubstr("it has ios-simulator (x86_64), ios (arm64)"));
 }
 
-TEST_F(Containers, InAFolderWhatNothingLoadsIsItsOwnProcess) {
+TEST_F(Containers, ATarballAndTheStandardInputGiveTheFoldersAnswers) {
+    makeApp(folder / "A.app");
+    const Path tarball = folder / "A.tar.gz";
+    shell(fmt::format("tar -czf {} -C {} A.app", forShell(tarball), forShell(folder.path())));
+    EXPECT_EQ(processes({tarball}), kWholeApp);
+    shell(fmt::format("cat {} | {} load-order - > {}", forShell(tarball), CATSCAN_PROGRAM, forShell(folder / "piped")));
+    EXPECT_EQ(readFile(folder / "piped"), cli({"load-order", tarball}).out);
+    const std::string whole = readFile(tarball);
+    EXPECT_THAT(refusal({"check", writeFile(tarball, whole.substr(0, whole.size() / 2))}),
+                HasSubstr("A.tar.gz: is not a readable .tar.gz"));
+}
+
+TEST_F(Containers, InAFolderTheLibrariesThatNothingLoadsAreReadTogether) {
     const Path products = folder / "Products";
     tools.executable(products / "Tool", {tools.dylib(products / "libUsed.dylib", {code("Used")})});
     tools.dylib(products / "Top.framework/Top",
@@ -195,7 +209,7 @@ TEST_F(Containers, InAFolderWhatNothingLoadsIsItsOwnProcess) {
     mkfifo((products / "pipe").c_str(), 0600);
     fs::create_symlink("loop", products / "loop");
     fs::create_symlink(".", products / "self");
-    EXPECT_THAT(processes({products}), ElementsAre("Tool: Used", "Top: Top Base"));
+    EXPECT_THAT(processes({products}), ElementsAre("Base + Top: Base Top", "Tool: Used"));
     tools.dylib(folder / "libraries/libOnly.dylib", {code("Only")});
     EXPECT_THAT(processes({folder / "libraries", "--dlopen", tools.dylib("libPlug.dylib", {code("Plug")})}),
                 ElementsAre("libOnly.dylib: Plug Only"));

@@ -107,7 +107,7 @@ TEST_P(Fields, OfTheReplay) {
                 {"certain", "winner/class", "winner/category"}),
         ElementsAre("true Widget Local", "false NSString Extra", "false - -"));
     EXPECT_THAT(columns(askProcess({"load-order", image}).at("calls"), {"kind", "class", "category", "symbol", "imp"}),
-                ElementsAre(fmt::format("load NSString Extra - {}", addressOf(image, "+[NSString(Extra) load]")),
+                ElementsAre(fmt::format("load NSString Extra (absent) {}", addressOf(image, "+[NSString(Extra) load]")),
                             fmt::format("initializer - - setUp {}", addressOf(image, "_setUp")),
                             fmt::format("initializer - - setUpMore {}", addressOf(image, "_setUpMore"))));
 }

@@ -5,6 +5,11 @@ namespace {
 
 class Origins : public Fixture, public WithParamInterface<bool> {
 protected:
+    void SetUp() override {
+        if (GetParam() && appleLinker().empty())
+            GTEST_SKIP() << "LD64 is not set";
+    }
+
     /// Two categories merged into Foo, and two on NSString merged with each other. B is in a static library.
     Path link(const Path& name, const std::string& padding = "") {
         const Toolchain chain =
@@ -85,9 +90,7 @@ TEST_P(Origins, AMapOrDsymOfAnotherBuildIsNotBelieved) {
     EXPECT_THAT(refusal({"order", bare, "--link-map", bare}), HasSubstr("is not a link map"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Linkers, Origins,
-                         ValuesIn(appleLinker().empty() ? std::vector{false} : std::vector{false, true}),
-                         [](const auto& test) { return test.param ? "ld64" : "lld"; });
+INSTANTIATE_TEST_SUITE_P(Linkers, Origins, Bool(), [](const auto& test) { return test.param ? "ld64" : "lld"; });
 
 using Folding = Fixture;
 

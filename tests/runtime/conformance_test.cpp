@@ -13,23 +13,12 @@ struct Build {
 };
 
 std::vector<Build> builds() {
-    std::vector<Build> all{{"lld_classic", {.arch = "x86_64", .version = "10.14"}},
-                           {"lld_chained", {.chained = true, .relativeMethods = true}}};
-    if (!appleLinker().empty()) {
-        all.push_back({"ld64_classic", {.arch = "x86_64", .version = "10.14", .useAppleLinker = true}, "ld64"});
-        all.push_back({"ld64_chained",
-                       {.arch = "x86_64", .chained = true, .relativeMethods = true, .useAppleLinker = true},
-                       "ld64-relative"});
-    }
-    return all;
-}
-
-Words caseNames() {
-    Words names;
-    for (const auto& entry : fs::directory_iterator(testdata("conformance")))
-        names.push_back(entry.path().filename());
-    std::ranges::sort(names);
-    return names;
+    return {{"lld_classic", {.arch = "x86_64", .version = "10.14"}},
+            {"lld_chained", {.chained = true, .relativeMethods = true}},
+            {"ld64_classic", {.arch = "x86_64", .version = "10.14", .useAppleLinker = true}, "ld64"},
+            {"ld64_chained",
+             {.arch = "x86_64", .chained = true, .relativeMethods = true, .useAppleLinker = true},
+             "ld64-relative"}};
 }
 
 Doc withoutSystem(const Doc& items) {
@@ -106,6 +95,8 @@ class Conformance : public TestWithParam<std::tuple<std::string, std::size_t>> {
 TEST_P(Conformance, AgreesWithTheRecording) {
     const std::string& name = std::get<0>(GetParam());
     const Build build = builds()[std::get<1>(GetParam())];
+    if (build.encoding.useAppleLinker && appleLinker().empty())
+        GTEST_SKIP() << "LD64 is not set";
     const TemporaryFolder folder;
     const Path sources = testdata("conformance") / name;
     const Path app = buildCase(name, folder.path(), build.encoding);
@@ -124,7 +115,8 @@ TEST_P(Conformance, AgreesWithTheRecording) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cases, Conformance, Combine(ValuesIn(caseNames()), Range(std::size_t{0}, builds().size())),
+INSTANTIATE_TEST_SUITE_P(Cases, Conformance,
+                         Combine(ValuesIn(caseNames("conformance")), Range(std::size_t{0}, builds().size())),
                          [](const auto& test) {
                              return std::get<0>(test.param) + '_' + builds()[std::get<1>(test.param)].name;
                          });

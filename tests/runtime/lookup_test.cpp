@@ -26,7 +26,7 @@ TEST_F(Lookup, NoneIsNotUnknown) {
     EXPECT_TRUE(answer({image}, "-[Sub absent]", 1).at("certain"));
     EXPECT_FALSE(answer({image}, "-[View absent]").at("certain"));
     EXPECT_FALSE(answer({image}, "-[UnheardOf test]").at("certain"));
-    EXPECT_EQ(answer({image}, "-[View helper]").at("may_inherit").at("category"), "N");
+    EXPECT_EQ(answer({image}, "-[View helper]").at("winner").at("category"), "N");
 }
 
 TEST_F(Lookup, ASelectorIsAnsweredForEveryClass) {

@@ -8,8 +8,8 @@ namespace {
 
 class CaseBuilder {
 public:
-    CaseBuilder(const std::string& name, const Path& folder, const Encoding& encoding)
-        : sources_(testdata("conformance") / name), images_(Doc::parse(readFile(sources_ / "case.json")).at("images")),
+    CaseBuilder(Path sources, const Path& folder, const Encoding& encoding)
+        : sources_(std::move(sources)), images_(Doc::parse(readFile(sources_ / "case.json")).at("images")),
           folder_(folder), encoding_(encoding) {}
 
     void buildAll() {
@@ -94,8 +94,16 @@ private:
 
 } // namespace
 
-Path buildCase(const std::string& name, const Path& folder, const Encoding& encoding) {
-    CaseBuilder(name, folder, encoding).buildAll();
+Words caseNames(const char* kind) {
+    Words names;
+    for (const auto& entry : fs::directory_iterator(testdata(kind)))
+        names.push_back(entry.path().filename());
+    std::ranges::sort(names);
+    return names;
+}
+
+Path buildCase(const std::string& name, const Path& folder, const Encoding& encoding, const char* kind) {
+    CaseBuilder(testdata(kind) / name, folder, encoding).buildAll();
     return folder / "App";
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/run.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/MachO.h>
 
 namespace catscan::test {
@@ -39,14 +40,28 @@ Doc where(const Doc& items, const char* key, const Doc& value) {
     throw std::runtime_error(fmt::format("no item has {} {} in {}", key, value.dump(), items.dump()));
 }
 
+namespace {
+
+std::string cellOf(Doc cell, llvm::StringRef path) {
+    for (const llvm::StringRef key : llvm::split(path, '/')) {
+        if (cell.is_null())
+            break;
+        const Doc::json_pointer pointer('/' + key.str());
+        if (!cell.contains(pointer))
+            return "(absent)";
+        cell = Doc(cell.at(pointer));
+    }
+    return cell.is_null() ? "-" : cell.is_string() ? cell.get<std::string>() : cell.dump();
+}
+
+} // namespace
+
 Words columns(const Doc& items, const Words& keys) {
     Words rows;
     for (const Doc& item : items) {
         Words cells;
         for (const std::string& key : keys) {
-            const Doc::json_pointer pointer('/' + key);
-            const Doc cell = item.contains(pointer) ? item.at(pointer) : Doc();
-            cells.push_back(cell.is_null() ? "-" : cell.is_string() ? cell.get<std::string>() : cell.dump());
+            cells.push_back(cellOf(item, key));
         }
         rows.push_back(joined(cells, " "));
     }

@@ -31,7 +31,8 @@ std::string refusal(Words words);
 
 /// The first item whose member `key` is `value`. Throws if there is none.
 Doc where(const Doc& items, const char* key, const Doc& value);
-/// For each item, these members joined by spaces, with "-" for null or absent ones. "a/b" is a member of a member.
+/// For each item, these members joined by spaces, with "-" for null and "(absent)" for a missing one. "a/b" is a member
+/// of a member.
 Words columns(const Doc& items, const Words& keys);
 
 /// The answer to a message. `words` are the inputs and options.
@@ -96,7 +97,9 @@ private:
 /// The address that llvm-nm gives a symbol.
 std::uint64_t addressOf(const Path& image, const std::string& symbol);
 
-/// The builds of the conformance cases.
-Path buildCase(const std::string& name, const Path& folder, const Encoding& encoding);
+/// The recorded cases in a folder of testdata.
+Words caseNames(const char* kind);
+/// Builds one of them, and returns its executable.
+Path buildCase(const std::string& name, const Path& folder, const Encoding& encoding, const char* kind = "conformance");
 
 } // namespace catscan::test

@@ -40,7 +40,7 @@ protected:
 
 TEST_F(System, ReplacedMethodsAreFoundWithTheFolderAndWithItsIndex) {
     const std::string image = app("a", {source});
-    EXPECT_THAT(findings({image}), IsEmpty());
+    EXPECT_THAT(findings({image}), ElementsAre("replaces-system-method error NSString length")) << "it is public";
     for (const std::string& system : {root.native(), index})
         for (const std::string& input : {image, (folder / "a/obj/source0.o").native()})
             EXPECT_THAT(findings({input, "--system", system}),

@@ -11,6 +11,16 @@ using Use = Senders::Use;
 
 constexpr std::size_t kMostSendersNamed = 4;
 
+bool mayBePrivateApi(const Use& send) {
+    const auto isPrivate = [](const Library& library) {
+        return llvm::StringRef(library.installName).contains("/PrivateFrameworks/");
+    };
+    const bool isToUndeclaredClass =
+        send.receiver && send.receiver->cls->isExternal() && !send.receiver->cls->isDeclared();
+    return send.selector.starts_with('_') || isToUndeclaredClass ||
+           std::ranges::any_of(send.image->info().libraries, isPrivate);
+}
+
 /// Why the selector may be answered all the same. Empty if nothing suggests that.
 std::string_view excuseFor(const Process& process, std::span<const Use> sends) {
     const Runtime& runtime = process.runtime();
@@ -18,8 +28,10 @@ std::string_view excuseFor(const Process& process, std::span<const Use> sends) {
         return "a library that was not found may implement it";
     if (process.isPrediction())
         return "the app or another of its libraries may implement it";
-    if (sends.front().selector.starts_with('_') && !process.hasSystemImages())
+    if (!process.hasSystemImages() && std::ranges::all_of(sends, mayBePrivateApi))
         return "it may be private API, which --system would tell";
+    if (std::ranges::all_of(sends, &Use::mayBeToDelegate))
+        return "the receiver may be a delegate that nothing sets";
     return "";
 }
 

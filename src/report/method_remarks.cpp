@@ -1,0 +1,51 @@
+#include "report/method_remarks.h"
+
+#include "support/format.h"
+#include "support/string_map.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace catscan {
+
+void MethodRemarks::add(const Process& process) {
+    for (const RuntimeClass* cls : process.classes()) {
+        if (!hasCategory(*cls))
+            continue;
+        for (const Side side : kSides) {
+            const MethodOrder order(*cls, side);
+            ViewMap<MethodEntry> first;
+            for (const AttachedMethods& list : order.lists)
+                for (const Method& method : list.methods.entries) {
+                    const auto [winner, isFirst] =
+                        first.try_emplace(method.selector, MethodEntry{{list.image, list.owner}, side, method});
+                    if (!isFirst && !isLoad(side, method.selector))
+                        winners_.try_emplace(
+                            {list.owner, method.imp, method.selector},
+                            fmt::format("{} in {}", winner->second.name(), winner->second.image->info().name));
+                }
+        }
+    }
+    for (const Swizzle& swizzle : process.swizzles())
+        if (swizzle.side) {
+            hooks_.emplace(std::tuple(swizzle.className, *swizzle.side, swizzle.selector),
+                           "hooked by " + swizzle.by.name);
+            hooks_.emplace(std::tuple(swizzle.className, *swizzle.side, swizzle.helperSelector),
+                           "exchanged with " + swizzle.target());
+        }
+}
+
+std::vector<std::string> MethodRemarks::on(const Implementation& owner, Side side, const Method& method) const {
+    std::vector<std::string> remarks;
+    if (method.origin == Origin::Unknown)
+        remarks.emplace_back("origin unknown");
+    else if (method.category != owner.categoryName)
+        remarks.push_back("merged from " + implementationName(owner.className, method.category));
+    if (const auto winner = winners_.find({&owner, method.imp, method.selector}); winner != winners_.end())
+        remarks.push_back("shadowed by " + winner->second);
+    for (auto [hook, end] = hooks_.equal_range({owner.className, side, method.selector}); hook != end; ++hook)
+        if (!llvm::is_contained(remarks, hook->second))
+            remarks.push_back(hook->second);
+    return remarks;
+}
+
+} // namespace catscan

@@ -1,0 +1,130 @@
+#include "support/fixture.h"
+
+namespace catscan::test {
+namespace {
+
+class Swizzles : public Fixture {
+protected:
+    /// An SDK that hooks -[NSView layout] in the class method `when`.
+    static std::string sdk(const char* name, const char* when = "load") {
+        return fmt::format(R"(@implementation NSView ({0}) - (void){0}_layout {{ [self {0}_layout]; puts("{0}"); }} @end
+            @interface {0} : NSObject @end @implementation {0} + (void){1} {{ SWAP([NSView class], layout, {0}_layout) }} @end)",
+                           name, when);
+    }
+    std::string twoSdks(const char* when) const {
+        return tools.executable("App", {tools.dylib("libTrack.dylib", {tools.object("track", sdk("Track", when))}),
+                                        tools.dylib("libWatch.dylib", {tools.object("watch", sdk("Watch", when))})});
+    }
+    static Words hooks(const std::string& image) {
+        return columns(askProcess({"swizzles", image}).at("swizzles"), {"class", "selector", "when", "conditional"});
+    }
+    /// The hooks of a +load with this body, which must be the same for both processors, optimized or not.
+    Words hooksOfLoad(const std::string& body, const std::string& before = "") const {
+        const std::string source = "char *getenv(const char *); void other(void) {}" + before +
+                                   category("NSView", "A", "- (void)a_layout SAY + (void)load {" + body + "}");
+        Words found = hooks(app("first", {source}));
+        for (const Encoding& encoding : {Encoding{.compilerFlags = "-Oz"}, Encoding{.arch = "x86_64"},
+                                         Encoding{.arch = "x86_64", .compilerFlags = "-O2"}})
+            EXPECT_EQ(hooks(app(encoding.arch + encoding.compilerFlags, {source}, encoding)), found)
+                << encoding.arch << encoding.compilerFlags;
+        return found;
+    }
+};
+
+TEST_F(Swizzles, TwoSdksChainInLaunchOrder) {
+    const std::string image = twoSdks("load");
+    EXPECT_THAT(findings({image}), ElementsAre("swizzle-conflict note NSView layout"));
+    EXPECT_THAT(columns(answer({image}, "-[NSView layout]").at("after_launch").at("chain"), {"selector"}),
+                ElementsAre("Watch_layout", "Track_layout", "layout"));
+}
+
+TEST_F(Swizzles, HooksThatWaitToBeStartedAreFound) {
+    EXPECT_THAT(hooks(twoSdks("start")), ElementsAre("NSView layout later false", "NSView layout later false"));
+}
+
+TEST_F(Swizzles, ASoundSwizzleIsNoFinding) {
+    EXPECT_THAT(findings({app("a", {sdk("Track")})}), IsEmpty());
+}
+
+TEST_F(Swizzles, SuperLoadUndoesAnExchange) {
+    EXPECT_THAT(findings({buildCase("super_load", folder / "a", {.compilerFlags = "-fobjc-arc"}, "swizzling")}),
+                ElementsAre("swizzle-undone error View draw"));
+}
+
+TEST_F(Swizzles, ExchangingAnInheritedMethodBreaksTheSuperclass) {
+    EXPECT_THAT(
+        findings(
+            {app("a", {classFoo("- (void)draw SAY") + "@interface Sub : Foo @end @implementation Sub @end" +
+                       category("Sub", "A",
+                                "+ (void)load { SWAP(self, draw, my_draw) } - (void)my_draw { [self my_draw]; }")})}),
+        ElementsAre("swizzle-breaks-message error Foo draw"));
+}
+
+TEST_F(Swizzles, AddingAndThenReplacingKeepsApplesMethod) {
+    const std::string image = app("a", {"void *method_getImplementation(Method);" + category("NSButton", "A", R"(
+        - (void)a_description { [self a_description]; }
+        + (void)load {
+            Method old = class_getInstanceMethod(self, @selector(description));
+            Method new = class_getInstanceMethod(self, @selector(a_description));
+            if (class_addMethod(self, @selector(description), method_getImplementation(new), ""))
+                class_replaceMethod(self, @selector(a_description), method_getImplementation(old), "");
+            else
+                method_exchangeImplementations(old, new);
+        })")});
+    EXPECT_THAT(findings({image}), IsEmpty());
+    EXPECT_THAT(columns(answer({image}, "-[NSButton description]").at("after_launch").at("chain"), {"selector"}),
+                ElementsAre("a_description", "description"));
+}
+
+TEST_F(Swizzles, ATestThatCannotBeDecidedMakesAHookConditional) {
+    EXPECT_THAT(hooksOfLoad(R"(if (getenv("X")) SWAP(self, layout, a_layout))"),
+                ElementsAre("NSView layout launch true"));
+    EXPECT_THAT(hooksOfLoad("static volatile int done; if (!done++) SWAP(self, layout, a_layout)"),
+                ElementsAre("NSView layout launch false"));
+}
+
+TEST_F(Swizzles, LoopsAndTablesAreRun) {
+    EXPECT_THAT(
+        hooksOfLoad(
+            R"(for (const char *const *name = names; *name; ++name) class_replaceMethod(self, sel_registerName(*name), other, "");)",
+            R"(const char *const names[] = {"display", "layout", 0};)"),
+        ElementsAre("NSView display launch false", "NSView layout launch false"));
+}
+
+TEST_F(Swizzles, ALoopThatNeverEndsIsUnknown) {
+    const std::string image = app(
+        "a", {category("NSView", "A", R"(+ (void)load { for (volatile int n = 0;; ++n) {} })"), sdk("Track", "start")});
+    EXPECT_THAT(columns(askProcess({"load-order", image}).at("calls"), {"swizzles"}), ElementsAre("-"));
+}
+
+TEST_F(Swizzles, ACallThroughAnUnknownPointerIsUnknown) {
+    const std::string image =
+        app("a", {"char *getenv(const char *);" +
+                      category("NSView", "A", R"(+ (void)load { ((void (*)(void))getenv("X"))(); })"),
+                  sdk("Track")});
+    EXPECT_THAT(columns(askProcess({"load-order", image}).at("calls"), {"class", "swizzles"}),
+                ElementsAre("Track true", "NSView -"));
+    EXPECT_FALSE(answer({image}, "-[NSView layout]").at("after_launch").at("certain"));
+}
+
+TEST_F(Swizzles, DiffFailsOnAHookThatComesOrGoes) {
+    const std::string without = app("without", {sdk("Track", "start")});
+    const std::string plain = app("plain", {replaced(sdk("Track"), "SWAP([NSView class], layout, Track_layout)", "")});
+    const std::string with = app("with", {sdk("Track")});
+    EXPECT_THAT(columns(ask({"diff", plain, with}, 1).at("changes"), {"kind", "selector"}),
+                ElementsAre("swizzle-added layout"));
+    EXPECT_THAT(columns(ask({"diff", without, plain}, 1).at("changes"), {"kind"}), Contains("swizzle-removed"));
+}
+
+TEST_F(Swizzles, APolicyIsFoundInOutlinedCode) {
+    std::string source =
+        "@interface NSView (A) @property (nonatomic, weak) id a, b, c; @end @implementation NSView (A) ";
+    for (const char name : {'A', 'B', 'C'})
+        source += fmt::format(
+            "static char key{0}; - (void)set{0}:(id)v {{ objc_setAssociatedObject(self, &key{0}, v, ASSIGN); }}", name);
+    EXPECT_THAT(findings({app("a", {source + "@end"}, {.compilerFlags = "-Oz -fobjc-weak"})}),
+                Contains(StartsWith("weak-property-assigned")).Times(3));
+}
+
+} // namespace
+} // namespace catscan::test

@@ -1,0 +1,82 @@
+// The parts of the interpreter that need no file: values, flags, states and the flow of a function.
+#include "launch/state.h"
+#include "support/fixture.h"
+
+#include <random>
+
+namespace catscan::test {
+namespace {
+
+using Kind = Value::Kind;
+using Op = Step::Op;
+
+const Value kSelector = Value::of(Kind::Selector, 7);
+
+TEST(Values, PathsKeepOnlyWhatTheyAgreeOn) {
+    EXPECT_EQ(join(kSelector, kSelector), kSelector);
+    EXPECT_EQ(join(kSelector, Value::of(0)), kSelector.orNull());
+    EXPECT_EQ(join(Value::of(0), kSelector.orNull()), kSelector.orNull());
+    EXPECT_EQ(join(kSelector, Value::of(Kind::Selector, 8)), Value::unknown());
+    EXPECT_EQ(join(Value::of(1), Value::unknown(Value::FromArgument)), Value::unknown(Value::FromArgument));
+}
+
+TEST(Values, PartOfAReferenceIsUnknown) {
+    EXPECT_EQ(truncate(kSelector, 8, false, 8), kSelector);
+    EXPECT_EQ(truncate(kSelector, 4, false, 8), Value::unknown());
+    EXPECT_EQ(truncate(kSelector, 4, false, 4), kSelector);
+    EXPECT_EQ(truncate(Value::of(0x1FF), 1, true, 8), Value::of(UINT64_MAX));
+}
+
+TEST(Values, PointersMoveWithinTheirSpace) {
+    EXPECT_EQ(compute(Op::Add, Value::of(8), Value::pointer(2, 16), 8, false), Value::pointer(2, 24));
+    EXPECT_EQ(compute(Op::Subtract, Value::pointer(2, 24), Value::pointer(2, 16), 8, false), Value::of(8));
+    EXPECT_EQ(compute(Op::Subtract, Value::pointer(3, 24), Value::pointer(2, 16), 8, false), Value::unknown());
+    EXPECT_EQ(compute(Op::And, Value::unknown(), Value::of(0), 8, false), Value::of(0));
+}
+
+TEST(Values, ComparisonsAgreeWithTheProcessors) {
+    std::mt19937 random(17); // NOLINT(cert-msc51-cpp)
+    for (int round = 0; round < 1000; ++round) {
+        const auto a = static_cast<std::uint32_t>(random());
+        const auto b = round % 4 == 0 ? a : static_cast<std::uint32_t>(random());
+        const Flags flags{Value::of(a), Value::of(b), 4};
+        EXPECT_EQ(flags.hold(Condition::NotEqual), a != b);
+        EXPECT_EQ(flags.hold(Condition::BelowOrEqual), a <= b);
+        EXPECT_EQ(flags.hold(Condition::Less), static_cast<std::int32_t>(a) < static_cast<std::int32_t>(b));
+    }
+}
+
+TEST(Values, WhatMayBeNullDecidesNothing) {
+    EXPECT_EQ((Flags{kSelector, Value::of(0)}.hold(Condition::Equal)), false);
+    EXPECT_EQ((Flags{kSelector.orNull(), Value::of(0)}.hold(Condition::Equal)), std::nullopt);
+    State state;
+    state.registers[3] = kSelector.orNull();
+    state.stack.set(16, kSelector.orNull());
+    state.assume(kSelector.orNull(), false);
+    EXPECT_EQ(state.registers[3], kSelector);
+    EXPECT_EQ(*state.stack.find(16), kSelector);
+}
+
+TEST(States, ACopyIsNotChangedWithItsOriginal) {
+    Cells original;
+    original.set(1, Value::of(1));
+    const Cells copy = original;
+    original.set(1, Value::of(2));
+    EXPECT_EQ(*copy.find(1), Value::of(1));
+}
+
+TEST(States, AChangeOnOnePathIsConditional) {
+    const MethodChange both{.slot = 1, .after = Value::of(Kind::Imp, 1)};
+    State taken;
+    State skipped;
+    taken.changes = {both, {.slot = 2, .after = Value::of(Kind::Imp, 2)}};
+    skipped.changes = {both};
+    taken.memory.set(8, Value::of(5));
+    skipped.join(taken, [](std::uint64_t) { return Value::of(0); });
+    EXPECT_THAT(skipped.changes,
+                ElementsAre(Field(&MethodChange::isConditional, false), Field(&MethodChange::isConditional, true)));
+    EXPECT_EQ(*skipped.memory.find(8), Value::unknown());
+}
+
+} // namespace
+} // namespace catscan::test

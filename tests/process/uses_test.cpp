@@ -1,0 +1,92 @@
+#include "support/fixture.h"
+
+namespace catscan::test {
+namespace {
+
+class Uses : public Fixture {
+protected:
+    [[nodiscard]] Path library() const {
+        return tools.archive("libShine.a",
+                             {tools.object("shine", category("NSView", "Shine", "- (void)setShines:(int)on SAY"))});
+    }
+    [[nodiscard]] Path caller() const {
+        return tools.object("caller", "void show(NSButton *button) { [button setShines:1]; }");
+    }
+    Words findingsOf(const std::string& source) const { return findings({app("a", {source})}); }
+    static Words senders(const Words& words, const Words& keys) {
+        return columns(askProcess(words).at("selectors").at(0).at("sent_by"), keys);
+    }
+};
+
+TEST_F(Uses, ADroppedCategoryIsFoundFromTheAppAlone) {
+    EXPECT_THAT(findings({tools.executable("Broken", {caller(), library()})}),
+                ElementsAre("unimplemented-selector warning - setShines:"));
+    EXPECT_THAT(findings({tools.executable("Fixed", {caller(), "-ObjC", library()})}), IsEmpty());
+}
+
+TEST_F(Uses, WhyTakesACrashLineOrLogAndOffersNearMisses) {
+    const std::string line = "reason: '-[NSButton setShines:]: unrecognized selector sent to instance 0x1'";
+    const std::string fixed = tools.executable("Fixed", {caller(), "-ObjC", library()});
+    const std::string broken = tools.executable("Broken", {caller(), library()});
+    EXPECT_EQ(winner({fixed}, line), "Fixed Shine");
+    EXPECT_THAT(cli({"why", fixed, writeFile(folder / "a.crash", "Process: App\r\n" + line + "\r\n")}).out,
+                HasSubstr("NSView(Shine)"));
+    EXPECT_THAT(cli({"why", broken, line, "--linked-from", library()}).out,
+                AllOf(HasSubstr("libShine.a"), HasSubstr("show")));
+    for (const char* message : {"-[NSView setShines]", "+[NSView setShines:]"})
+        EXPECT_THAT(cli({"why", fixed, message}).out, HasSubstr("-[NSView(Shine) setShines:]"));
+}
+
+TEST_F(Uses, SendsThatAreAnsweredOrGuardedAreNoFinding) {
+    EXPECT_THAT(
+        findingsOf(R"(@interface Row : NSObject @property id rowTitle; @end @implementation Row @dynamic rowTitle; @end
+        void finish(id delegate, NSView *view, Row *row) {
+            if ([delegate respondsToSelector:@selector(kitDidFinish)]) [delegate kitDidFinish];
+            [view layoutSubtreeIfNeeded]; row.rowTitle = 0; })"),
+        IsEmpty());
+}
+
+TEST_F(Uses, OnlyASendThatMustFailIsAWarning) {
+    EXPECT_THAT(findingsOf(R"(@protocol Unadopted - (void)toDelegate; @end
+        @interface Panel : NSObject { id<Unadopted> delegate; NSView *view; } @end
+        @implementation Panel - (void)go { [delegate toDelegate]; [view toView]; [view _private]; } @end)"),
+                UnorderedElementsAre("unimplemented-selector note - toDelegate",
+                                     "unimplemented-selector warning - toView",
+                                     "unimplemented-selector note - _private"));
+}
+
+TEST_F(Uses, ASenderIsNamedWithOrWithoutSymbols) {
+    const Path kit = tools.archive(
+        "libKit.a",
+        {tools.object(
+            "panel",
+            R"(@interface Panel : NSObject @end @implementation Panel - (void)fit:(id)view { [view _setSpan:0]; } @end)")});
+    const Path image = tools.executable("App", {"-ObjC", kit, "-map", folder / "map"});
+    EXPECT_THAT(senders({"uses", image, "_setSpan:", "--link-map", folder / "map"}, {"object"}),
+                ElementsAre(EndsWith("libKit.a(panel.o)")));
+    EXPECT_THAT(senders({"uses", stripped(image, folder / "a/b/App"), "_setSp*"}, {"function"}),
+                ElementsAre("-[Panel fit:]"));
+}
+
+TEST_F(Uses, AListFromALetterAndStringsAreFound) {
+    const std::string image =
+        app("a", {R"(SEL one(void) { return @selector(_one); } const char *two(void) { return "_two:"; })"});
+    const Doc selectors = askProcess({"uses", image, "_one, _two:"}).at("selectors");
+    EXPECT_THAT(columns(selectors, {"selector", "sent_by/0/function", "sent_by/0/kind"}),
+                ElementsAre("_one one reference", "_two: two string"));
+}
+
+TEST_F(Uses, ConflictsThatHurtComeFirst) {
+    const auto pair = [](const char* name) {
+        return category("NSString", name, R"(- (void)idle { puts("same"); } - (void)used SAY)");
+    };
+    const Path kit =
+        tools.dylib("libKit.dylib", {tools.object("kit", pair("Kit") + "void work(id text) { [text used]; }")});
+    EXPECT_THAT(
+        columns(ask({"check", tools.executable("App", {tools.object("mine", pair("Mine")), kit})}, 1).at("findings"),
+                {"selector", "hurts", "same_code"}),
+        ElementsAre(R"(used ["libKit.dylib"] false)", "idle [] true"));
+}
+
+} // namespace
+} // namespace catscan::test
