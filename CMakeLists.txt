@@ -56,10 +56,19 @@ include(cmake/ApiTable.cmake)
 target_include_directories(catscan PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 # The report's page, style and script become string literals.
-foreach(part html css js)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/report/page/report.${part})
-    file(READ src/report/page/report.${part} report_${part})
-endforeach()
+function(catscan_read_page variable)
+    set(${variable} "")
+    foreach(file ${ARGN})
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/report/page/${file})
+        file(READ src/report/page/${file} text)
+        string(APPEND ${variable} "${text}")
+    endforeach()
+    set(${variable} "${${variable}}" PARENT_SCOPE)
+endfunction()
+catscan_read_page(report_html report.html)
+catscan_read_page(report_css report.css)
+catscan_read_page(report_js script/dom.js script/model.js script/place.js script/lists.js script/search.js
+                  script/findings.js script/classes.js script/launch.js script/keys.js script/main.js)
 configure_file(src/report/page/page.h.in generated/report/page.h @ONLY)
 
 # The commands, apart from main so that tests and fuzzers can run them in process.

@@ -77,7 +77,7 @@ std::string layoutOf(const EncodedType& type, bool isOutermost = true) {
     const bool isRecord = type.kind == Kind::Struct || type.kind == Kind::Union;
     if (isRecord)
         layout += type.name;
-    if (type.kind != Kind::Block && type.kind != Kind::Pointer && (!isRecord || isOutermost || isAnonymous(type)))
+    if (type.kind != Kind::Block && (!isRecord || isOutermost || isAnonymous(type)))
         for (const EncodedType& part : type.parts)
             layout += '(' + layoutOf(part, false) + ')';
     return layout;

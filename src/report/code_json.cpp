@@ -37,19 +37,6 @@ void writeEntries(Json& json, std::span<const MethodEntry> entries) {
     });
 }
 
-void writeAfterLaunch(Json& json, const AfterLaunch& after) {
-    writeImp(json.beginObject().key("runs"), after.chain.empty() ? Imp() : after.chain.front());
-    json.key("chain").array(after.chain, [&](const Imp& imp) { writeImp(json, imp); });
-    json.key("ends").string(nameOf(after.ends)).key("unrecognized").optional(after.unrecognized);
-    json.key("swizzled")
-        .boolean(after.isSwizzled)
-        .key("certain")
-        .boolean(after.certain)
-        .key("notes")
-        .strings(after.caveats)
-        .endObject();
-}
-
 void writeAnswer(Json& json, const Answer& answer) {
     constexpr std::array kReasons{
         "linker-merge", "category-over-class", "category-order", "link-order", "image-priority", "dlopen", "subclass"};

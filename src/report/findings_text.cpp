@@ -67,11 +67,20 @@ void writeFindingsText(const Report& report, const Checked& checked) {
     const CheckResult& result = checked.result;
     const Scope scope(result);
     const std::vector<FindingGroup> groups = groupFindings(result.findings, !report.verbose);
+    // Where there is much to read, a note gets one line.
+    constexpr std::size_t kManyCauses = 10;
+    const bool isBrief = !report.verbose && groups.size() > kManyCauses &&
+                         std::ranges::count(groups, Severity::Note, &FindingGroup::severity) < std::ssize(groups);
     report.out.writeEach(groups.size(), [&](std::size_t index, Buffer& buffer) {
         Text text(buffer, report.colour);
         const FindingGroup& group = groups[index];
         writeSummary(text, group);
         (text << scope.placesOf(*group.findings.front())).endLine();
+        if (isBrief && group.severity == Severity::Note) {
+            if (index + 1 == groups.size() || groups[index + 1].severity != Severity::Note)
+                text.endLine();
+            return;
+        }
         for (const FindingGroup::Line& line : group.details) {
             text << "  " << line.text;
             if (!line.aside.empty())

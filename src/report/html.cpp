@@ -1,7 +1,13 @@
+#include "launch/senders.h"
+#include "report/finding_groups.h"
+#include "report/json_parts.h"
 #include "report/page.h"
 #include "report/report.h"
+#include "support/format.h"
 #include "support/parallel.h"
 
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Support/xxhash.h>
 
 #include <unordered_map>
@@ -38,6 +44,89 @@ private:
     std::unordered_map<std::uint64_t, std::array<std::size_t, 2>> places_;
 };
 
+/// The names of the classes that are not listed, so that a search or a link can still find them.
+void writePlainClasses(const Report& report, Json& json, const Process& process) {
+    const std::vector<const RuntimeClass*> listed = selectClasses(process, report.filter, report.allClasses);
+    const llvm::DenseSet<const RuntimeClass*> isListed(listed.begin(), listed.end());
+    std::map<std::string_view, std::vector<std::string_view>> namesByImage;
+    for (const RuntimeClass* cls : selectClasses(process, report.filter, true))
+        if (!isListed.contains(cls) && report.filter.selectors.empty())
+            namesByImage[cls->imageName].push_back(cls->name);
+    json.key("plain_classes").array(namesByImage, [&](const auto& image) {
+        json.line()
+            .beginObject()
+            .key("image")
+            .string(image.first)
+            .key("names")
+            .array(image.second, [&](std::string_view name) {
+                isMangled(name) ? json.beginArray().string(name).string(displayName(name)).endArray()
+                                : json.string(name);
+            });
+        json.endObject();
+    });
+}
+
+void writeHookedMethods(const Report& report, Json& json, const Process& process) {
+    json.key("hooked").array(selectSwizzles(process, report.filter), [&](const std::vector<const Swizzle*>& hooks) {
+        const Swizzle& first = *hooks.front();
+        json.line().beginObject().key("message").string(first.target());
+        json.key("hooks").array(hooks, [&](const Swizzle* hook) { writeSwizzle(json, *hook); });
+        if (first.when == Swizzle::When::Launch && first.side && !first.selector.empty()) {
+            const std::array message{Message{*first.side, std::string(first.className), std::string(first.selector)}};
+            if (const std::vector<Answer> answers = process.why(message); !answers.empty())
+                writeAfterLaunch(json.key("after_launch"), answers.front().afterLaunch);
+        }
+        json.endObject();
+    });
+    json.key("notes").strings(process.swizzlingGaps());
+}
+
+/// Who sends each selector that a finding says is contested.
+void writeSenders(Json& json, const Process& process, const CheckResult& result) {
+    constexpr std::size_t kMostNamed = 3;
+    llvm::MapVector<llvm::StringRef, std::vector<Sender>> senders;
+    for (const Finding& finding : result.findings)
+        if (finding.hasWinner && !finding.selector.empty())
+            senders[finding.selector];
+    if (!senders.empty())
+        for (const Senders::Use& use :
+             process.senders().usesOf([&](std::string_view selector) { return senders.contains(selector); }))
+            senders[use.selector].push_back(use);
+    json.key("senders").array(senders, [&](const auto& each) {
+        json.beginObject().key("selector").string(each.first).key("count").number(each.second.size());
+        json.key("sent_by").array(each.second | std::views::take(kMostNamed),
+                                  [&](const Sender& sender) { writeSender(json, sender); });
+        json.endObject();
+    });
+}
+
+void writeCauses(Json& json, std::span<const Finding> findings) {
+    json.key("causes").array(groupFindings(findings, true), [&](const FindingGroup& group) {
+        json.line().beginObject().key("advice").string(group.advice);
+        json.key("findings").array(group.findings, [&](const Finding* finding) {
+            json.number(static_cast<std::size_t>(finding - findings.data()));
+        });
+        if (group.findings.size() > 1) {
+            json.key("severity").string(nameOf(group.severity)).key("summary").string(group.summary);
+            json.key("details").array(group.details, [&](const FindingGroup::Line& line) {
+                json.string(line.aside.empty() ? line.text : line.text + ": " + line.aside);
+            });
+        }
+        json.endObject();
+    });
+}
+
+/// "--class NS* --selector md5"
+std::string optionsOf(const Filter& filter) {
+    std::vector<std::string> words;
+    for (const auto& [option, patterns] :
+         {std::pair("--class ", &filter.classes), std::pair("--selector ", &filter.selectors),
+          std::pair("--image ", &filter.images)})
+        for (const std::string& pattern : *patterns)
+            words.push_back(option + pattern);
+    return joined(words, " ");
+}
+
 void writeProcesses(const Report& report, Json& json, const CheckResult& result) {
     SharedClasses shared;
     json.key("processes").array(result.processes, [&](const auto& process) {
@@ -47,7 +136,10 @@ void writeProcesses(const Report& report, Json& json, const CheckResult& result)
         else
             shared.write(report, json, *process);
         writeCallsJson(report, json, *process);
-        writeSwizzlesJson(report, json, *process);
+        json.key("release").string(process->os().displayName());
+        writePlainClasses(report, json, *process);
+        writeHookedMethods(report, json, *process);
+        writeSenders(json, *process, result);
         json.endObject();
     });
 }
@@ -80,6 +172,8 @@ void writeHtml(const Report& report, const CheckResult& result, const std::funct
     Json json(data);
     beginDocument(json);
     writeFindingsJson(inner, json, result);
+    writeCauses(json, result.findings);
+    json.key("filter").optional(optionsOf(report.filter));
     writeProcesses(inner, json, result);
     endDocument(json, problems());
     data.flush();

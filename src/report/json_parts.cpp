@@ -119,6 +119,19 @@ void writeImp(Json& json, const Imp& imp) {
     json.endObject();
 }
 
+void writeAfterLaunch(Json& json, const AfterLaunch& after) {
+    writeImp(json.beginObject().key("runs"), after.chain.empty() ? Imp() : after.chain.front());
+    json.key("chain").array(after.chain, [&](const Imp& imp) { writeImp(json, imp); });
+    json.key("ends").string(nameOf(after.ends)).key("unrecognized").optional(after.unrecognized);
+    json.key("swizzled")
+        .boolean(after.isSwizzled)
+        .key("certain")
+        .boolean(after.certain)
+        .key("notes")
+        .strings(after.caveats)
+        .endObject();
+}
+
 void writeSwizzle(Json& json, const Swizzle& swizzle) {
     json.beginObject()
         .key("class")

@@ -27,6 +27,7 @@ void writeLocatedEntry(Json& json, const MethodEntry& entry);
 void writeImp(Json& json, const Imp& imp);
 void writeSwizzle(Json& json, const Swizzle& swizzle);
 void writeSender(Json& json, const Sender& sender);
+void writeAfterLaunch(Json& json, const AfterLaunch& after);
 
 /// An array, or null if nothing of it could be read. `complete` is cleared if some could not.
 template <typename T, typename Write>

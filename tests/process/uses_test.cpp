@@ -72,8 +72,8 @@ TEST_F(Uses, AListFromALetterAndStringsAreFound) {
     const std::string image =
         app("a", {R"(SEL one(void) { return @selector(_one); } const char *two(void) { return "_two:"; })"});
     const Doc selectors = askProcess({"uses", image, "_one, _two:"}).at("selectors");
-    EXPECT_THAT(columns(selectors, {"selector", "sent_by/0/function", "sent_by/0/kind"}),
-                ElementsAre("_one one reference", "_two: two string"));
+    EXPECT_THAT(columns(selectors, {"selector", "sent_by/0/function", "sent_by/0/as_string"}),
+                ElementsAre("_one one false", "_two: two true"));
 }
 
 TEST_F(Uses, ConflictsThatHurtComeFirst) {

@@ -1,5 +1,7 @@
 #include "support/fixture.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <random>
 #include <regex>
 
@@ -55,12 +57,12 @@ TEST_F(Headers, SwiftNamesAreReadableInsideTypes) {
 TEST_F(Headers, CommentsSayWhatMergesShadowsAndHooks) {
     const std::string image =
         app("a",
-            {classFoo("- (void)test SAY - (void)draw SAY"),
-             category("Foo", "A", "- (void)test SAY - (void)my_draw SAY + (void)load { SWAP(self, draw, my_draw) }")},
+            {classFoo("- (void)test SAY - (void)draw SAY"), category("Foo", "A", "- (void)test SAY"),
+             category("Foo", "B", "- (void)my_draw SAY + (void)load { SWAP(self, draw, my_draw) }")},
             {.mergeCategories = true});
     EXPECT_THAT(header("classes", image),
                 AllOf(HasSubstr("- (void)test; // merged from Foo(A)"), HasSubstr("shadowed by -[Foo(A) test]"),
-                      HasSubstr("- (void)draw; // hooked by +[Foo(A) load]")));
+                      HasSubstr("- (void)draw; // hooked by +[Foo(B) load]")));
 }
 
 TEST_F(Headers, NamesFromABinaryCannotBecomeCode) {
@@ -124,8 +126,9 @@ TEST_F(Headers, CompilingADumpGivesTheSameEncodings) {
             each = std::regex_replace(each, std::regex("[0-9]+@0:8"), "@:");
         return all;
     };
-    EXPECT_THAT(encodings(first), SizeIs(150));
-    EXPECT_THAT(encodings(second), ElementsAreArray(encodings(first)));
+    ASSERT_THAT(encodings(first), SizeIs(150));
+    for (const auto& [dumped, written] : llvm::zip_equal(encodings(second), encodings(first)))
+        EXPECT_EQ(dumped, written);
 }
 
 } // namespace
