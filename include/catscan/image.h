@@ -96,6 +96,7 @@ struct ClassRef {
         Unlisted, ///< `target` is an address here, of a Swift class or stub that nothing describes.
         Imported, ///< `symbol` from the library at `ordinal`.
         Unknown,  ///< Damaged, or filled in by Swift at run time.
+        Cached,   ///< `target` is an address in another image of the same shared cache, whose path is `symbol`.
     };
 
     std::string_view name;
@@ -104,6 +105,8 @@ struct ClassRef {
     int ordinal = 0;
     Kind kind = Kind::Null;
     bool weak = false;
+
+    [[nodiscard]] bool isInOtherImage() const { return kind == Kind::Imported || kind == Kind::Cached; }
 };
 
 /// What a class and a category have in common: one `@implementation`.
@@ -133,11 +136,19 @@ struct Class : Implementation {
     bool isStub = false; ///< Swift builds it at run time, so it is not in `__objc_classlist`.
 };
 
+/// Where each of a category's lists is among those that a shared cache stores for the class. The lowest is first.
+struct PreattachedPlaces {
+    BySide<std::uint16_t> methods;
+    BySide<std::uint16_t> properties;
+    std::uint16_t protocols = 0;
+};
+
 /// `category_t`.
 struct Category : Implementation {
     ClassRef cls;
     bool inCatlist2 = false;
     bool nonLazy = false;
+    std::optional<PreattachedPlaces> preattached; ///< Set if the shared cache's builder attached it.
 };
 
 /// `protocol_t`.
@@ -182,6 +193,9 @@ struct ImageInfo {
     bool interposes = false;
     bool hasCode = true;   ///< False for the stub that a mergeable library leaves behind.
     bool isSystem = false; ///< It came from `--system`, or stands for a framework of the built-in table.
+    /// For an image in a dyld shared cache, the cache's platform, with its OS version as `minimum`.
+    std::optional<Target> sharedCache;
+    bool hasPreattachedCategories = false;
 };
 
 /// Where a function was written. Each part is empty when unknown.
@@ -262,6 +276,11 @@ public:
 
     /// The class that the image exports under this symbol. A re-export comes back as an import.
     [[nodiscard]] virtual std::optional<ClassRef> findExport(std::string_view symbol) const = 0;
+
+    /// The class at an address, which is how the images of a shared cache refer to each other's.
+    [[nodiscard]] virtual std::optional<std::size_t> classIndexAt(std::uint64_t /*address*/) const {
+        return std::nullopt;
+    }
 
     /// What has gone wrong so far. Reading a list can add to it.
     [[nodiscard]] virtual std::vector<Problem> problems() const = 0;

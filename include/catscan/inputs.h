@@ -10,7 +10,7 @@ struct Options {
     std::string arch;     ///< lipo's name, or "all". By default one slice of each file, arm64 first.
     std::string os;       ///< "ios18". By default the newest release that can run the slice.
     std::string platform; ///< Which library of an xcframework: "ios-simulator", or "all". By default a device's.
-    std::string system;   ///< A system root, or an index of one.
+    std::string system;   ///< A system root, a dyld shared cache, an index of either, or "host".
     std::vector<std::string> dlopen; ///< Images opened after launch, in order.
     std::vector<std::string> searchPaths;
     std::vector<std::string> dsyms;

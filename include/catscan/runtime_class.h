@@ -20,6 +20,8 @@ struct RuntimeClass {
     const RuntimeClass* superclass =
         nullptr; ///< Null for a root class, and for an external one that is not Apple's public API.
     std::vector<ListOwner> categories; ///< In the order that they are attached, so the last is searched first.
+    /// The first so many of those come attached in the shared cache, and are searched in the order stored there.
+    std::size_t preattachedCount = 0;
     /// For an external class that Apple's public API has, what stands for its declaration. Otherwise null.
     ListOwner declaration;
     bool isSwiftStub = false;

@@ -16,7 +16,7 @@ struct SystemIndexFile {
     std::vector<Problem> problems;
 };
 
-/// Indexes the libraries under a system root: every slice, or those that `arch` can load if it is not empty.
+/// Indexes a system root or a dyld shared cache: every slice, or those that `arch` can load if it is not empty.
 /// Throws if the root cannot be opened or holds no library.
 SystemIndexFile indexSystem(const std::string& root, std::string_view arch = {},
                             const std::function<void(std::string_view)>& progress = {});

@@ -25,8 +25,7 @@ std::vector<AssociatedProperty> associatedPropertiesOf(const ClassView& view) {
         return found;
     for (const Side side : kSides)
         // The class's own list counts too: the linker may have merged the category into it.
-        for (const ListOwner& list :
-             attachCategories(view.cls, [&](const Implementation& owner) { return owner.properties[side]; })) {
+        for (const ListOwner& list : propertyListsOf(view.cls, side)) {
             if (list.image->info().isSystem)
                 continue;
             MethodList entries;

@@ -89,14 +89,4 @@ private:
     std::vector<std::shared_ptr<void>> kept_;
 };
 
-/// Runs `work`, and puts `file` on an error of its that names none.
-template <typename Work>
-auto naming(const std::string& file, Work work) {
-    try {
-        return work();
-    } catch (const Error& error) {
-        throw error.problem().file.empty() ? Error(file, error.what()) : error;
-    }
-}
-
 } // namespace catscan

@@ -1,10 +1,12 @@
 #include "image/binary_image.h"
 
+#include "cache/shared_cache.h"
 #include "code/image_code.h"
 #include "input/slices.h"
 #include "objc/tables.h"
 #include "origin/origins.h"
 #include "support/format.h"
+#include "support/naming.h"
 #include "support/parallel.h"
 
 namespace catscan {
@@ -16,12 +18,15 @@ constexpr std::size_t kUsualSymbolBytes = 128;
 /// Puts the readers of one slice behind the Image interface, and keeps their errors from escaping it.
 class BinaryImage final : public Image, public ImageDetails {
 public:
-    BinaryImage(const FileContents& file, Bytes bytes, ImageIdentity identity, std::shared_ptr<DebugFiles> debugFiles)
-        : file_(file), log_(identity.path, identity.arch), commands_(bytes),
-          origins_(commands_, describe(std::move(identity)), std::move(debugFiles)),
+    /// The commands lie in `file` or, if it is not null, in `cache`.
+    BinaryImage(FileContents file, std::shared_ptr<const SharedCache> cache, LoadCommands commands,
+                ImageIdentity identity, std::shared_ptr<DebugFiles> debugFiles)
+        : file_(std::move(file)), cache_(std::move(cache)), log_(identity.path, identity.arch),
+          commands_(std::move(commands)), origins_(commands_, describe(std::move(identity)), std::move(debugFiles)),
           symbolsAhead_(commands_.symbols.size() > kSymbolBytesWorthAThread && !info_.isSystem,
                         [this] { static_cast<void>(origins_.symbols()); }),
-          slice_(commands_), tables_(slice_, log_), lists_(slice_, log_), code_(slice_, tables_, origins_, log_) {
+          slice_(commands_, cache_.get()), tables_(slice_, log_), lists_(slice_, log_),
+          code_(slice_, tables_, origins_, log_) {
         classCount_ = tables_.classCount;
         categories_ = tables_.categories;
         nonLazyClasses_ = tables_.nonLazyClasses;
@@ -29,6 +34,9 @@ public:
         info_.hasObjC =
             tables_.hasImageInfo || (commands_.isObject() && (tables_.classCount > 0 || !tables_.categories.empty()));
         info_.hasClassProperties = tables_.hasClassProperties;
+        info_.hasPreattachedCategories = tables_.hasPreattachedCategories;
+        if (cache_)
+            info_.sharedCache = cache_->target();
         if (info_.encrypted)
             log_.add(
                 Problem::Kind::Unreadable, {},
@@ -75,6 +83,11 @@ public:
                 found = tables_.classFor(symbol, *exported);
         });
         return read ? found : ClassRef{.kind = ClassRef::Kind::Unknown};
+    }
+
+    std::optional<std::size_t> classIndexAt(std::uint64_t address) const override {
+        const auto listed = tables_.listedClassRef(address);
+        return listed ? std::optional<std::size_t>(listed->target) : std::nullopt;
     }
 
     std::vector<ClassExport> classExports() const override {
@@ -166,6 +179,7 @@ private:
     }
 
     FileContents file_;
+    std::shared_ptr<const SharedCache> cache_;
     mutable ProblemLog log_;
     LoadCommands commands_;
     Origins origins_;
@@ -184,7 +198,19 @@ private:
 ImagePtr readImage(const FileContents& file, Bytes slice, ImageIdentity identity,
                    std::shared_ptr<DebugFiles> debugFiles) {
     requireImage(slice);
-    return std::make_shared<BinaryImage>(file, slice, std::move(identity), std::move(debugFiles));
+    return std::make_shared<BinaryImage>(file, nullptr, LoadCommands(slice), std::move(identity),
+                                         std::move(debugFiles));
+}
+
+ImagePtr readImage(const std::shared_ptr<const SharedCache>& cache, const CachedImage& image) {
+    const std::string name(leafName(image.path));
+    const ImageIdentity identity{name, fmt::format("{}({})", cache->path(), name), cache->arch(),
+                                 std::string(image.path)};
+    return naming(identity.path, [&] {
+        LoadCommands commands(cache->space(), image.address);
+        cache->budget().chargeEntries(commands.file.size());
+        return std::make_shared<BinaryImage>(FileContents(), cache, std::move(commands), identity, nullptr);
+    });
 }
 
 } // namespace catscan

@@ -4,6 +4,9 @@
 
 namespace catscan {
 
+class SharedCache;
+struct CachedImage;
+
 struct ImageIdentity {
     std::string name;
     std::string path;
@@ -14,5 +17,9 @@ struct ImageIdentity {
 /// Reads the image in `slice`, which lies in `file`. Throws if none of it can be read. `debugFiles` can be null.
 ImagePtr readImage(const FileContents& file, Bytes slice, ImageIdentity identity,
                    std::shared_ptr<DebugFiles> debugFiles);
+
+/// Reads one of a cache's libraries, as a system image. Throws, naming the cache and the library, if none of it can be
+/// read.
+ImagePtr readImage(const std::shared_ptr<const SharedCache>& cache, const CachedImage& image);
 
 } // namespace catscan

@@ -1,5 +1,6 @@
 #include "image/image_store.h"
 
+#include "cache/shared_cache.h"
 #include "input/static_library.h"
 #include "support/format.h"
 #include "support/parallel.h"
@@ -19,6 +20,13 @@ void ImageStore::open(const Node& node, File& file) const {
         return;
     try {
         file.contents = node.contents();
+        if (isSharedCache(file.contents.bytes.view())) {
+            if (node.inZip())
+                throw Error("is a dyld shared cache in a zip; unzip it first");
+            file.cache = SharedCache::open(node.path());
+            file.slices = {{.arch = file.cache->arch(), .isSharedCache = true}};
+            return;
+        }
         std::vector<SliceBytes> slices = slicesOf(file.contents.bytes);
         if (!slices.front().damage)
             requireLoadable(slices.front().fileType);
@@ -27,7 +35,8 @@ void ImageStore::open(const Node& node, File& file) const {
         file.notCode = error.problem();
     } catch (const Error& error) {
         Problem problem = error.problem();
-        problem.file = node.path();
+        if (!isSharedCache(file.contents.bytes.view()) || problem.file.empty()) // It may be about a sub-cache.
+            problem.file = node.path();
         log_->add(std::move(problem));
     }
 }
@@ -63,6 +72,13 @@ std::vector<ImagePtr> ImageStore::readArchive(const File& file, const SliceBytes
     });
 }
 
+std::vector<ImagePtr> ImageStore::readCache(const File& file) const {
+    const std::vector<CachedImage>& cached = file.cache->images();
+    return parallelCollect<ImagePtr>(cached.size(), 32, [&](std::size_t index, std::vector<ImagePtr>& images) {
+        log_->attempt([&] { images.push_back(readImage(file.cache, cached[index])); });
+    });
+}
+
 const std::vector<ImagePtr>& ImageStore::read(const Node& node, File& file, const SliceBytes& slice) const {
     const auto [place, isNew] = file.images.try_emplace(&slice);
     if (!isNew)
@@ -72,8 +88,12 @@ const std::vector<ImagePtr>& ImageStore::read(const Node& node, File& file, cons
     try {
         if (slice.damage)
             throw Error(*slice.damage);
-        place->second = slice.isArchive ? readArchive(file, slice, identity)
-                                        : std::vector{readImage(file.contents, slice.bytes, identity, debugFiles_)};
+        if (slice.isSharedCache)
+            place->second = readCache(file);
+        else if (slice.isArchive)
+            place->second = readArchive(file, slice, identity);
+        else
+            place->second = {readImage(file.contents, slice.bytes, identity, debugFiles_)};
     } catch (const Error& error) {
         log_->add(error, node.path(), slice.arch);
     }
@@ -134,6 +154,14 @@ std::vector<const Node*> ImageStore::allFiles() const {
     for (const auto& [node, file] : files_)
         all.push_back(node);
     return all;
+}
+
+std::vector<std::string> ImageStore::cacheFiles() const {
+    std::vector<std::string> paths;
+    for (const auto& [node, file] : files_)
+        if (file.cache)
+            std::ranges::copy(file.cache->filePaths(), std::back_inserter(paths));
+    return paths;
 }
 
 } // namespace catscan

@@ -26,16 +26,19 @@ public:
     const std::vector<SliceBytes>& slices(Node& node, bool required);
     /// The slice of this architecture, or else one that a process of it can load.
     const SliceBytes* sliceFor(Node& node, std::string_view arch);
-    /// A linked image, an object file, or the members of a static library: those that can be read.
+    /// A linked image, an object file, or the members of a static library or a shared cache: those that can be read.
     const std::vector<ImagePtr>& images(Node& node, const SliceBytes& slice);
 
     [[nodiscard]] std::vector<const Image*> allImages() const;
     [[nodiscard]] std::vector<const Node*> allFiles() const;
+    /// The paths of the open shared caches, with those of their sub-caches.
+    [[nodiscard]] std::vector<std::string> cacheFiles() const;
 
 private:
     struct File {
         bool opened = false;
         FileContents contents;
+        std::shared_ptr<const SharedCache> cache;
         std::vector<SliceBytes> slices;
         std::optional<Problem> notCode;
         std::map<const SliceBytes*, std::vector<ImagePtr>> images;
@@ -45,6 +48,7 @@ private:
     const std::vector<ImagePtr>& read(const Node& node, File& file, const SliceBytes& slice) const;
     [[nodiscard]] std::vector<ImagePtr> readArchive(const File& file, const SliceBytes& slice,
                                                     const ImageIdentity& archive) const;
+    [[nodiscard]] std::vector<ImagePtr> readCache(const File& file) const;
 
     std::shared_ptr<ProblemLog> log_;
     std::shared_ptr<DebugFiles> debugFiles_;

@@ -132,7 +132,8 @@ private:
         if ((isZip(head) && (place.named || mayBeContainer)) || (isGzip(head) && (place.named || mayBeTarball))) {
             enterContainer(place);
             visitZip(tree_.mount(file), place);
-        } else if (mayHoldCode(head) || (place.named && !file.inZip())) {
+        } else if (mayHoldCode(head) || (isSharedCache(head) && isMainCacheName(file.name)) ||
+                   (place.named && !file.inZip())) {
             scan_.files.push_back({.file = &file,
                                    .outermost = place.outermost,
                                    .reach = place.named && !file.inZip() ? reachOf(file) : nullptr,

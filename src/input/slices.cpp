@@ -46,8 +46,8 @@ std::string archName(std::uint32_t cpuType, std::uint32_t cpuSubtype) {
         throw NotCode("is empty, not a Mach-O file");
     if (isGitLfsPointer(file))
         throw Error(std::string(kGitLfsPointer));
-    if (file.starts_with("dyld_v1"))
-        throw NotCode("is a dyld shared cache, which catscan does not read");
+    if (isSharedCache(file))
+        throw NotCode("is a dyld shared cache, not one image; give it with --system");
     if (file.starts_with("\177ELF"))
         throw NotCode("is an ELF file, not Mach-O");
     if (file.starts_with("MZ"))
@@ -135,6 +135,12 @@ bool mayHoldCode(std::string_view head) {
 
 bool isZip(std::string_view head) {
     return head.starts_with("PK\3\4") || head.starts_with("PK\5\6");
+}
+
+bool isMainCacheName(std::string_view name) {
+    llvm::StringRef arch = name;
+    return (arch.consume_front("dyld_shared_cache_") || arch.consume_front("dyld_sim_shared_cache_")) &&
+           (!arch.contains('.') || archRank(arch) < kArchs.size());
 }
 
 std::size_t archRank(std::string_view arch) {

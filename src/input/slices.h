@@ -13,6 +13,12 @@ namespace catscan {
 bool mayHoldCode(std::string_view head);
 bool isZip(std::string_view head);
 
+inline bool isSharedCache(std::string_view head) {
+    return head.starts_with("dyld_v1");
+}
+/// Whether a file has the name that Apple gives to a shared cache's main file, rather than to one of its parts.
+bool isMainCacheName(std::string_view name);
+
 inline bool isGitLfsPointer(std::string_view head) {
     return head.starts_with("version https://git-lfs");
 }
@@ -25,6 +31,7 @@ struct SliceBytes {
     bool isArchive = false;
     Bytes bytes;
     std::optional<Problem> damage; ///< Why this slice of a fat file cannot be read.
+    bool isSharedCache = false;
 };
 
 /// Thrown for a well-formed file of a kind that catscan does not read. Scans pass over these quietly.

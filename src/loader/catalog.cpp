@@ -163,6 +163,7 @@ std::vector<Problem> Catalog::problems() const {
 
 std::vector<std::string> Catalog::openedFiles() const {
     std::vector<std::string> paths = inputFiles_;
+    std::ranges::copy(store_.cacheFiles(), std::back_inserter(paths));
     for (const std::vector<const Node*>& files : {store_.allFiles(), debugFiles_->dsymFiles()})
         for (const Node* file : files)
             if (!file->inZip())

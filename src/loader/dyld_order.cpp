@@ -1,5 +1,7 @@
 #include "loader/dyld_order.h"
 
+#include "system/os_table.h"
+
 #include <algorithm>
 
 namespace catscan {
@@ -129,7 +131,7 @@ void DyldOrder::rank(NodeId root, Batch& batch) {
         std::ranges::stable_sort(batch.priority, std::greater(), [&](NodeId node) { return places_[node].height; });
     }
     if (os_.attachesSystemFirst)
-        std::ranges::stable_partition(batch.priority, [&](NodeId node) { return !graph_.nodes[node].isSystem; });
+        std::ranges::stable_partition(batch.priority, [&](NodeId node) { return !attachesFirst(node); });
     for (std::uint32_t index = 0; index < batch.priority.size(); ++index) {
         Place& place = places_[batch.priority[index]];
         place.rank = index;
@@ -177,13 +179,25 @@ const DyldOrder::Distances& DyldOrder::distancesFrom(NodeId node) const {
     return place->second = std::move(found);
 }
 
+bool DyldOrder::attachesFirst(NodeId node) const {
+    const ImageGraph::Node& library = graph_.nodes[node];
+    if (!os_.attachesSystemFirst || !library.isSystem)
+        return false;
+    if (library.images.empty() || os_.loader != Loader::Dyld4)
+        return true;
+    // An image that the cache's builder passed over attaches at run time, like any other.
+    const ImageInfo& info = library.images.front()->info();
+    const bool builderPreattaches = info.sharedCache && oldestRelease(*info.sharedCache).attachesSystemFirst;
+    return !builderPreattaches || !info.hasObjC || info.hasPreattachedCategories;
+}
+
 bool DyldOrder::certainlyOutranks(NodeId node, NodeId other) const {
     if (!outranks(node, other))
         return false;
     if (batchOf(node) != batchOf(other))
         return true;
-    if (os_.attachesSystemFirst && graph_.nodes[other].isSystem)
-        return !graph_.nodes[node].isSystem;
+    if (attachesFirst(other))
+        return !attachesFirst(node);
     if (os_.loader != Loader::Dyld2 || !isMeasured(node))
         return true;
 

@@ -30,6 +30,8 @@ public:
     }
     /// False where that hangs on the heights of libraries that were not read, or on how Apple built the shared cache.
     [[nodiscard]] bool certainlyOutranks(NodeId node, NodeId other) const;
+    /// Whether its categories go behind those of the images on disk, whatever the load order.
+    [[nodiscard]] bool attachesFirst(NodeId node) const;
     [[nodiscard]] bool isMeasured(NodeId node) const { return heightOf(node) != kUnmeasured; }
     [[nodiscard]] int heightOf(NodeId node) const { return places_[node].rankedHeight; }
 

@@ -289,7 +289,8 @@ void GraphBuilder::tryFile(Node& file, const Node* reach, Search& search) {
     const SliceBytes* slice = sources_.store.sliceFor(file, graph_.arch);
     if (slice == nullptr && !sources_.store.slices(file, true).empty()) {
         search.note = fmt::format(" ({} has no {} slice)", file.name, graph_.arch);
-    } else if (slice != nullptr && !slice->damage && slice->fileType == llvm::MachO::MH_OBJECT) {
+    } else if (slice != nullptr && !slice->damage &&
+               (slice->fileType == llvm::MachO::MH_OBJECT || slice->isSharedCache)) {
         search.note = fmt::format(" ({} is not a dynamic library)", file.name);
     } else if (slice == nullptr || sources_.store.images(file, *slice).empty()) {
         files_.insert(&file); // The store has reported why it cannot be read.
@@ -304,7 +305,7 @@ void GraphBuilder::tryFile(Node& file, const Node* reach, Search& search) {
 void GraphBuilder::trySystem(const std::string& path, Search& search) {
     const std::string normal = std::filesystem::path(path).lexically_normal();
     if (sources_.system != nullptr) {
-        if (const ImagePtr image = sources_.system->find(normal, graph_.arch))
+        if (const ImagePtr image = sources_.system->find(normal, graph_.arch, graph_.target))
             search.found = addImage(image, {});
     } else if (!normal.starts_with("/usr/lib/swift/")) {
         search.unknowable = true;
@@ -346,8 +347,8 @@ ImageGraph GraphBuilder::finish() {
         sources_.log.add(std::move(problem));
     if (sources_.system != nullptr &&
         std::ranges::none_of(graph_.nodes, [](const ImageGraph::Node& node) { return node.isSystem && node.isRead; }))
-        sources_.log.add(Problem::Kind::Warning, graph_.name,
-                         fmt::format("--system has none of the libraries that it links, for {}", graph_.arch));
+        sources_.log.add(Problem::Kind::Unreadable, sources_.options.system,
+                         fmt::format("has none of the libraries that {} links, for {}", graph_.name, graph_.arch));
     return std::move(graph_);
 }
 

@@ -23,7 +23,11 @@ class Planner {
 public:
     explicit Planner(Catalog& catalog) : catalog_(catalog), sources_(catalog.sources()) {
         for (const FoundFile& found : catalog.files())
-            if (found.isEmbedded())
+            if (isSharedCache(found))
+                sources_.log.add(found.named ? Problem::Kind::Unreadable : Problem::Kind::Warning, found.file->path(),
+                                 "is a dyld shared cache, which is not a program; give it with --system, or to "
+                                 "`classes`, `categories` or `protocols`");
+            else if (found.isEmbedded())
                 embedded_[found.outermost].push_back(&found);
     }
 
@@ -54,6 +58,11 @@ private:
     };
 
     const std::vector<const FoundFile*>& embeddedIn(const Node* bundle) { return embedded_[bundle]; }
+
+    bool isSharedCache(const FoundFile& found) {
+        const std::vector<SliceBytes>& slices = sources_.store.slices(*found.file, found.required);
+        return !slices.empty() && slices.front().isSharedCache;
+    }
 
     bool isExecutable(const FoundFile& found) {
         const auto slices = catalog_.chosenSlices(found);
@@ -140,7 +149,7 @@ private:
         const bool takesAll = catalog_.options().platform == "all" && firstWithPlatform != catalog_.files().end();
         for (const FoundFile& found : catalog_.files())
             if ((found.named || found.isInNamedFolder) && !catalog_.chosenSlices(found).empty() &&
-                !isExecutable(found) && !isLoaded(found, {}))
+                !isExecutable(found) && !isSharedCache(found) && !isLoaded(found, {}))
                 byPlatform[!takesAll ? llvm::StringRef()
                                      : (found.platform.empty() ? *firstWithPlatform : found).platform]
                     .push_back(&found);
@@ -173,7 +182,8 @@ private:
     void addLooseLibraries() {
         const std::size_t first = plans_.size();
         for (const FoundFile& found : catalog_.files())
-            if (!found.named && !isExecutable(found) && (!found.isEmbedded() || !hasReadableHost(found)))
+            if (!found.named && !isExecutable(found) && !isSharedCache(found) &&
+                (!found.isEmbedded() || !hasReadableHost(found)))
                 for (const SliceBytes* slice : catalog_.chosenSlices(found))
                     if (!isLoaded(found, slice->arch))
                         addPrediction({&found}, slice->arch);

@@ -1,13 +1,20 @@
 #include "macho/address_space.h"
 
 namespace catscan {
+namespace {
+
+/// Maps keyed by address reserve the two highest keys.
+void requireProcessAddress(std::uint64_t address, const char* structure) {
+    if (address > std::uint64_t{1} << 63)
+        fail({structure, "vmaddr"}, address, "is outside a process's address space");
+}
+
+} // namespace
 
 AddressSpace::AddressSpace(const LoadCommands& commands, const Budget& budget) : budget_(budget) {
     const auto add = [&](std::uint64_t address, std::uint64_t offset, std::uint64_t size) {
         const Bytes bytes = commands.file.slice(offset, size, {"segment", "fileoff"});
-        // Maps keyed by address reserve the two highest keys.
-        if (address > std::uint64_t{1} << 63)
-            fail({"segment", "vmaddr"}, address, "is outside a process's address space");
+        requireProcessAddress(address, "segment");
         // Split at the encrypted range, so that no read runs into it.
         const std::uint64_t end = offset + size;
         const std::array cuts{offset, std::clamp(commands.encryptedOffset, offset, end),
@@ -26,10 +33,7 @@ AddressSpace::AddressSpace(const LoadCommands& commands, const Budget& budget) :
             if (segment.fileSize != 0)
                 add(segment.address, segment.fileOffset, segment.fileSize);
     }
-    std::ranges::sort(regions_, {}, &Region::address);
-    for (std::size_t index = 1; index < regions_.size(); ++index)
-        if (regions_[index].address - regions_[index - 1].address < regions_[index - 1].bytes.size())
-            fail({"segment", "vmaddr"}, regions_[index].address, "overlaps another segment");
+    sortRegions("segment");
 
     // Sections are read by address, so many that name the same bytes would multiply the file.
     std::uint64_t covered = 0;
@@ -37,6 +41,22 @@ AddressSpace::AddressSpace(const LoadCommands& commands, const Budget& budget) :
         if (const Region* region = regionOf(section.address))
             if ((covered += std::min(section.size, region->from(section.address).size())) > 2 * commands.file.size())
                 fail({"section", "addr"}, section.address, "overlaps other sections");
+}
+
+AddressSpace::AddressSpace(const std::vector<Bytes>& mappings, const Budget& budget) : budget_(budget) {
+    for (const Bytes& mapping : mappings) {
+        requireProcessAddress(mapping.base(), "mapping");
+        if (!mapping.empty())
+            regions_.push_back({mapping.base(), mapping, false});
+    }
+    sortRegions("mapping");
+}
+
+void AddressSpace::sortRegions(const char* structure) {
+    std::ranges::sort(regions_, {}, &Region::address);
+    for (std::size_t index = 1; index < regions_.size(); ++index)
+        if (regions_[index].address - regions_[index - 1].address < regions_[index - 1].bytes.size())
+            fail({structure, "vmaddr"}, regions_[index].address, std::string("overlaps another ") + structure);
 }
 
 void AddressSpace::failAt(std::uint64_t address, Field field) const {

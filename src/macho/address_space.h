@@ -12,6 +12,8 @@ namespace catscan {
 class AddressSpace {
 public:
     AddressSpace(const LoadCommands& commands, const Budget& budget);
+    /// A shared cache's. The base of each mapping is its address, and so is that of all bytes read from it.
+    AddressSpace(const std::vector<Bytes>& mappings, const Budget& budget);
 
     /// Whether the file stores this byte, which it does not for zero-filled data.
     [[nodiscard]] bool isStored(std::uint64_t address) const { return regionOf(address) != nullptr; }
@@ -72,6 +74,7 @@ private:
         return region != regions_.end() && address >= region->address ? &*region : nullptr;
     }
 
+    void sortRegions(const char* structure);
     [[noreturn]] void failAt(std::uint64_t address, Field field) const;
     [[nodiscard]] std::string_view longString(std::uint64_t address, Field field) const;
 

@@ -1,5 +1,6 @@
 #include "macho/exports.h"
 
+#include "macho/trie.h"
 #include "support/limits.h"
 
 namespace catscan {
@@ -11,12 +12,7 @@ constexpr std::uint64_t kUsualSearchBytes = 8192;
 
 } // namespace
 
-std::optional<Export> Exports::readNode(Cursor& node) const {
-    const std::uint64_t size = node.uleb();
-    Cursor terminal = node;
-    node.skip(size);
-    if (size == 0)
-        return std::nullopt;
+Export Exports::readExport(Cursor terminal) const {
     if ((terminal.uleb() & llvm::MachO::EXPORT_SYMBOL_FLAGS_REEXPORT) == 0)
         return Export{.address = commands_.imageBase() + terminal.uleb()};
     const auto ordinal = static_cast<int>(std::min<std::uint64_t>(terminal.uleb(), INT32_MAX));
@@ -42,8 +38,8 @@ std::optional<Export> Exports::find(std::string_view symbol) const {
         Cursor node(*commands_.exportTrie, kTrie, *next);
         const std::uint64_t start = node.offset();
         next.reset();
-        if (const auto own = readNode(node); symbol.empty())
-            found = own;
+        if (const auto value = readTrieValue(node); value && symbol.empty())
+            found = readExport(*value);
         for (unsigned children = symbol.empty() ? 0 : node.byte(); children > 0 && !next; --children) {
             const std::string_view edge = node.string();
             const std::uint64_t child = node.uleb();
@@ -71,30 +67,8 @@ void Exports::forEach(const std::function<void(std::string_view, const Export&)>
                 visit(symbols.name(symbol), {.address = symbol.address});
         return;
     }
-    struct Step {
-        std::uint64_t offset;
-        std::size_t prefixLength;
-        std::string_view edge;
-    };
-    const Bytes trie = *commands_.exportTrie;
-    std::vector<Step> steps(trie.empty() ? 0 : 1);
-    std::string name;
-    std::uint64_t bytesRead = 0;
-    while (!steps.empty()) {
-        const Step step = steps.back();
-        steps.pop_back();
-        name.resize(step.prefixLength);
-        name += step.edge;
-        Cursor node(trie, kTrie, step.offset);
-        if (const auto own = readNode(node); own && name.size() <= limits::kNameBytes)
-            visit(name, *own);
-        for (unsigned children = node.byte(); children > 0; --children) {
-            const std::string_view edge = node.string();
-            steps.push_back({node.uleb(), name.size(), edge});
-        }
-        if ((bytesRead += node.offset() - step.offset) > trie.size())
-            node.fail("has a node that is reached twice");
-    }
+    forEachInTrie(*commands_.exportTrie, kTrie,
+                  [&](std::string_view name, Cursor value) { visit(name, readExport(value)); });
 }
 
 } // namespace catscan

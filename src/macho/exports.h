@@ -25,8 +25,7 @@ public:
     void forEach(const std::function<void(std::string_view symbol, const Export&)>& visit) const;
 
 private:
-    /// Reads a node's own export, if it has one, and leaves the cursor at its children.
-    std::optional<Export> readNode(Cursor& node) const;
+    [[nodiscard]] Export readExport(Cursor terminal) const;
 
     const LoadCommands& commands_;
     const Budget& budget_;

@@ -1,5 +1,6 @@
 #include "macho/load_commands.h"
 
+#include "macho/address_space.h"
 #include "support/format.h"
 #include "support/limits.h"
 
@@ -64,25 +65,8 @@ Library readLibrary(Bytes command) {
     return library;
 }
 
-Target targetOf(const build_version_command& build) {
-    const Version minimum{build.minos};
-    switch (build.platform) {
-    case PLATFORM_MACOS: return {Platform::MacOS, false, minimum};
-    case PLATFORM_MACCATALYST: return {Platform::MacCatalyst, false, minimum};
-    case PLATFORM_IOS:
-    case PLATFORM_IOSSIMULATOR: return {Platform::IOS, build.platform != PLATFORM_IOS, minimum};
-    case PLATFORM_TVOS:
-    case PLATFORM_TVOSSIMULATOR: return {Platform::TvOS, build.platform != PLATFORM_TVOS, minimum};
-    case PLATFORM_WATCHOS:
-    case PLATFORM_WATCHOSSIMULATOR: return {Platform::WatchOS, build.platform != PLATFORM_WATCHOS, minimum};
-    case PLATFORM_XROS:
-    case PLATFORM_XROS_SIMULATOR: return {Platform::VisionOS, build.platform != PLATFORM_XROS, minimum};
-    default: return {};
-    }
-}
-
 /// The older commands have no simulator platforms: Intel code stands for one.
-Target targetOf(const version_min_command& command, std::uint32_t cpuType) {
+Target oldTargetOf(const version_min_command& command, std::uint32_t cpuType) {
     if (command.cmd == LC_VERSION_MIN_MACOSX)
         return {Platform::MacOS, false, {command.version}};
     const Platform platform = command.cmd == LC_VERSION_MIN_IPHONEOS ? Platform::IOS
@@ -91,10 +75,21 @@ Target targetOf(const version_min_command& command, std::uint32_t cpuType) {
     return {platform, (cpuType & ~CPU_ARCH_MASK) == CPU_TYPE_X86, {command.version}};
 }
 
-void readCommand(Bytes command, LoadCommands& image) {
-    const auto table = [&](std::uint64_t offset, std::uint64_t size) {
-        return size == 0 ? Bytes() : image.file.slice(offset, size, {"load_command", "offset"});
-    };
+/// A cached image's file offsets do not say which file, so a table is found by its place in __LINKEDIT.
+Bytes tableAt(std::uint64_t offset, std::uint64_t size, const LoadCommands& image, const AddressSpace* cache) {
+    constexpr Field kOffset{"load_command", "offset"};
+    if (size == 0)
+        return {};
+    if (cache == nullptr)
+        return image.file.slice(offset, size, kOffset);
+    const auto linkedit = std::ranges::find(image.segments, "__LINKEDIT", &Segment::name);
+    if (linkedit == image.segments.end())
+        fail(kOffset, image.file.base(), "is in a __LINKEDIT that the image does not have");
+    return cache->at(linkedit->address + offset - linkedit->fileOffset, size, kOffset);
+}
+
+void readCommand(Bytes command, LoadCommands& image, const AddressSpace* cache = nullptr) {
+    const auto table = [&](std::uint64_t offset, std::uint64_t size) { return tableAt(offset, size, image, cache); };
     const auto linkeditData = [&] {
         const auto data = command.read<linkedit_data_command>(0, kCommand);
         return table(data.dataoff, data.datasize);
@@ -124,14 +119,16 @@ void readCommand(Bytes command, LoadCommands& image) {
     case LC_DYLD_EXPORTS_TRIE: image.exportTrie = linkeditData(); break;
     case LC_FUNCTION_STARTS: image.functionStarts = linkeditData(); break;
     case LC_BUILD_VERSION:
-        if (image.info.target.platform == Platform::Unknown) // A zippered library names macOS first.
-            image.info.target = targetOf(command.read<build_version_command>(0, kCommand));
+        // A zippered library names macOS first.
+        if (const auto build = command.read<build_version_command>(0, kCommand);
+            image.info.target.platform == Platform::Unknown)
+            image.info.target = targetOf(build.platform, {build.minos});
         break;
     case LC_VERSION_MIN_MACOSX:
     case LC_VERSION_MIN_IPHONEOS:
     case LC_VERSION_MIN_TVOS:
     case LC_VERSION_MIN_WATCHOS:
-        image.info.target = targetOf(command.read<version_min_command>(0, kCommand), image.cpuType);
+        image.info.target = oldTargetOf(command.read<version_min_command>(0, kCommand), image.cpuType);
         break;
     case LC_SYMTAB: {
         const auto symtab = command.read<symtab_command>(0, kCommand);
@@ -166,7 +163,41 @@ void readCommand(Bytes command, LoadCommands& image) {
     }
 }
 
+void readHeader(const mach_header& header, LoadCommands& image) {
+    if (header.sizeofcmds > limits::kLoadCommandBytes)
+        fail({"mach_header", "sizeofcmds"}, 0, limits::overSize(limits::kLoadCommandBytes) + " of load commands");
+    image.cpuType = header.cputype;
+    image.flags = header.flags;
+    image.pointerSize = header.magic == MH_MAGIC_64 ? 8 : 4;
+    image.info.kind = header.filetype == MH_EXECUTE  ? ImageKind::Executable
+                      : header.filetype == MH_OBJECT ? ImageKind::Object
+                      : header.filetype == MH_BUNDLE ? ImageKind::Bundle
+                                                     : ImageKind::Dylib;
+}
+
+/// The stub that a mergeable library leaves behind has only the other sections.
+bool showsCode(const Section& section) {
+    return section.size != 0 && section.name != "__objc_imageinfo" && section.name != "__unwind_info" &&
+           section.name != "__const";
+}
+
 } // namespace
+
+Target targetOf(std::uint32_t platform, Version minimum) {
+    switch (platform) {
+    case PLATFORM_MACOS: return {Platform::MacOS, false, minimum};
+    case PLATFORM_MACCATALYST: return {Platform::MacCatalyst, false, minimum};
+    case PLATFORM_IOS:
+    case PLATFORM_IOSSIMULATOR: return {Platform::IOS, platform != PLATFORM_IOS, minimum};
+    case PLATFORM_TVOS:
+    case PLATFORM_TVOSSIMULATOR: return {Platform::TvOS, platform != PLATFORM_TVOS, minimum};
+    case PLATFORM_WATCHOS:
+    case PLATFORM_WATCHOSSIMULATOR: return {Platform::WatchOS, platform != PLATFORM_WATCHOS, minimum};
+    case PLATFORM_XROS:
+    case PLATFORM_XROS_SIMULATOR: return {Platform::VisionOS, platform != PLATFORM_XROS, minimum};
+    default: return {};
+    }
+}
 
 std::uint32_t Section::type() const {
     return flags & SECTION_TYPE;
@@ -181,28 +212,35 @@ bool Section::isZeroFill() const {
 }
 
 LoadCommands::LoadCommands(Bytes slice) : file(slice) {
-    const auto header = file.read<mach_header>(0, {"mach_header"});
-    const bool is64 = header.magic == MH_MAGIC_64;
-    if (header.sizeofcmds > limits::kLoadCommandBytes)
-        fail({"mach_header", "sizeofcmds"}, 0, limits::overSize(limits::kLoadCommandBytes) + " of load commands");
+    readHeader(file.read<mach_header>(0, {"mach_header"}), *this);
+    const bool is64 = pointerSize == 8;
     auto object = llvm::object::MachOObjectFile::create(llvm::MemoryBufferRef(file.view(), ""), true, is64);
     if (!object)
         throw Error(llvm::toString(object.takeError()));
-    cpuType = header.cputype;
-    flags = header.flags;
-    pointerSize = is64 ? 8 : 4;
-    info.kind = header.filetype == MH_EXECUTE  ? ImageKind::Executable
-                : header.filetype == MH_OBJECT ? ImageKind::Object
-                : header.filetype == MH_BUNDLE ? ImageKind::Bundle
-                                               : ImageKind::Dylib;
     for (const auto& command : (*object)->load_commands())
         readCommand(
             file.slice(static_cast<std::uint64_t>(command.Ptr - file.view().data()), command.C.cmdsize, kCommand),
             *this);
-    info.hasCode = std::ranges::any_of(sections, [](const Section& section) {
-        return section.size != 0 && section.name != "__objc_imageinfo" && section.name != "__unwind_info" &&
-               section.name != "__const";
-    });
+    info.hasCode = std::ranges::any_of(sections, showsCode);
+}
+
+/// LLVM cannot validate these, because their offsets lead out of the image.
+LoadCommands::LoadCommands(const AddressSpace& cache, std::uint64_t address) {
+    const auto header = cache.read<mach_header>(address, {"mach_header"});
+    if ((header.magic != MH_MAGIC_64 && header.magic != MH_MAGIC) || header.filetype != MH_DYLIB)
+        fail({"mach_header"}, address, "is not that of a dylib");
+    readHeader(header, *this);
+    std::uint64_t offset = pointerSize == 8 ? sizeof(mach_header_64) : sizeof(mach_header);
+    file = cache.at(address, offset + header.sizeofcmds, {"mach_header", "sizeofcmds"});
+    for (std::uint32_t index = 0; index < header.ncmds; ++index) {
+        const auto command = file.read<load_command>(offset, kCommand);
+        if (command.cmdsize < sizeof command)
+            fail({"load_command", "cmdsize"}, address + offset, "is too small");
+        if (command.cmd != LC_FUNCTION_STARTS && command.cmd != LC_DYSYMTAB)
+            readCommand(file.slice(offset, command.cmdsize, kCommand), *this, &cache);
+        offset += command.cmdsize;
+    }
+    info.hasCode = std::ranges::any_of(sections, showsCode);
 }
 
 std::uint64_t LoadCommands::imageBase() const {

@@ -8,6 +8,11 @@
 
 namespace catscan {
 
+class AddressSpace;
+
+/// `platform` is one of LC_BUILD_VERSION's.
+Target targetOf(std::uint32_t platform, Version minimum);
+
 struct Segment {
     std::string_view name;
     std::uint64_t address = 0;
@@ -37,6 +42,8 @@ struct Section {
 struct LoadCommands {
     /// LLVM validates the commands first, and its message becomes the error.
     explicit LoadCommands(Bytes slice);
+    /// Those of the library at an address in a shared cache, without the tables that only its code needs.
+    LoadCommands(const AddressSpace& cache, std::uint64_t address);
 
     [[nodiscard]] bool isObject() const { return info.kind == ImageKind::Object; }
     /// The address of the Mach-O header.
@@ -44,7 +51,7 @@ struct LoadCommands {
     /// The sections of this name in the segments where the runtime looks for it.
     [[nodiscard]] std::vector<const Section*> dataSections(std::string_view name) const;
 
-    Bytes file;
+    Bytes file; ///< In a shared cache, only the header and the commands.
     ImageInfo info;
     std::uint32_t cpuType = 0;
     std::uint32_t flags = 0;

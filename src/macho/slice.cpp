@@ -15,9 +15,11 @@ std::unique_ptr<PointerReader> readPointers(const LoadCommands& commands, const 
 
 } // namespace
 
-Slice::Slice(const LoadCommands& loadCommands)
-    : commands(loadCommands), budget(Budget::forImage(commands.file.size())), space(commands, budget),
-      symbols(commands), exports(commands, budget), pointers(readPointers(commands, space)) {}
+Slice::Slice(const LoadCommands& loadCommands, const SharedSpace* sharedCache)
+    : ownBudget_(Budget::forImage(loadCommands.file.size())), commands(loadCommands), cache(sharedCache),
+      budget(cache != nullptr ? cache->budget() : ownBudget_),
+      space(cache != nullptr ? cache->space() : ownSpace_.emplace(commands, budget)), symbols(commands),
+      exports(commands, budget), pointers(cache != nullptr ? cache->pointers() : readPointers(commands, space)) {}
 
 std::optional<std::uint64_t> Slice::ownDefinition(Pointer pointer) const {
     const Import& import = importOf(pointer);
@@ -41,7 +43,9 @@ std::vector<std::uint64_t> Slice::initializers() const {
                     codeAddress(localTarget(pointerAt(section.address + offset, {"__mod_init_func"})).value_or(0)));
         } else if (section.type() == llvm::MachO::S_INIT_FUNC_OFFSETS) {
             makeRoom(llvm::divideCeil(section.size, 4));
-            const Bytes offsets = commands.file.slice(section.fileOffset, section.size, {"__init_offsets"});
+            const Bytes offsets = cache != nullptr
+                                      ? space.at(section.address, section.size, {"__init_offsets"})
+                                      : commands.file.slice(section.fileOffset, section.size, {"__init_offsets"});
             const bool encrypted = space.isEncrypted(section.address); // Then only their number is known.
             for (std::uint64_t offset = 0; offset < section.size; offset += 4)
                 addresses.push_back(encrypted ? 0

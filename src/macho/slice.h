@@ -1,14 +1,19 @@
 #pragma once
 
 #include "macho/exports.h"
-#include "macho/pointers.h"
+#include "macho/shared_space.h"
 
 namespace catscan {
 
 /// One Mach-O image as an address space.
 class Slice {
+    // Unused by an image in a shared cache. They are first because the members below refer to them.
+    Budget ownBudget_;
+    std::optional<AddressSpace> ownSpace_;
+
 public:
-    explicit Slice(const LoadCommands& loadCommands);
+    /// `sharedCache` is null unless the image is in one.
+    Slice(const LoadCommands& loadCommands, const SharedSpace* sharedCache);
 
     [[nodiscard]] Pointer pointerAt(std::uint64_t address, Field field) const {
         return pointers->read(space.at(address, commands.pointerSize, field), 0, field);
@@ -31,11 +36,12 @@ public:
     [[nodiscard]] std::vector<std::uint64_t> initializers() const;
 
     const LoadCommands& commands;
-    const Budget budget;
-    const AddressSpace space;
+    const SharedSpace* const cache;
+    const Budget& budget;
+    const AddressSpace& space;
     const SymbolTable symbols;
     const Exports exports;
-    const std::unique_ptr<const PointerReader> pointers;
+    const std::shared_ptr<const PointerReader> pointers;
 
 private:
     [[nodiscard]] std::optional<std::uint64_t> ownDefinition(Pointer pointer) const;

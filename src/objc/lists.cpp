@@ -7,7 +7,11 @@ namespace {
 
 constexpr std::uint32_t kMethodSizeMask = 0xFFFC;
 constexpr std::uint32_t kRelativeMethods = 0x80000000;
-constexpr std::uint32_t kCacheOnlyMethodFlags = 0x60000000; // Direct selectors and type offsets.
+// Only a shared cache's builder sets these two.
+constexpr std::uint32_t kDirectSelectors = 0x40000000;
+constexpr std::uint32_t kTypeOffsets = 0x20000000;
+constexpr std::uint32_t kCacheOnlyMethodFlags = kDirectSelectors | kTypeOffsets;
+constexpr std::uint32_t kMethodFlagsMask = 0xFFFF0000;
 constexpr unsigned kFailuresPerList = 8;
 constexpr unsigned kUsualAdoptedEntries = 256;
 
@@ -15,6 +19,22 @@ void requireEntrySize(std::uint64_t size, std::uint64_t needed, const char* stru
     if (size < needed)
         fail({structure, "entsize"}, list.address,
              fmt::format("is {}, too small for an entry of {} bytes", size, needed));
+}
+
+/// A flag changes what the entries mean, so a list with one that is not understood must not be read.
+void requireKnownFlags(std::uint32_t flags, const SharedSpace* cache, ListRef list) {
+    constexpr Field kFlags{"method_list_t", "entsizeAndFlags"};
+    const bool relative = (flags & kRelativeMethods) != 0;
+    if (cache == nullptr) {
+        if (relative && (flags & kCacheOnlyMethodFlags) != 0)
+            fail(kFlags, list.address, "has offsets into a dyld shared cache");
+        return;
+    }
+    std::uint32_t known = 0;
+    if (relative)
+        known = kRelativeMethods | kDirectSelectors | (cache->selectorBase() ? kTypeOffsets : 0);
+    if (const std::uint32_t unknown = flags & kMethodFlagsMask & ~known; unknown != 0)
+        fail(kFlags, list.address, fmt::format("has the flag {:#x}, which catscan does not know", unknown));
 }
 
 } // namespace
@@ -67,8 +87,7 @@ void ListReader::readList(ListRef list, const char* structure, List<T>& into, co
 ListReader::Layout ListReader::methodLayout(ListRef list) const {
     const Layout layout = entryLayout(list, "method_list_t", kMethodSizeMask);
     const bool relative = (layout.flags & kRelativeMethods) != 0;
-    if (relative && (layout.flags & kCacheOnlyMethodFlags) != 0)
-        fail({"method_list_t", "entsizeAndFlags"}, list.address, "has offsets into a dyld shared cache");
+    requireKnownFlags(layout.flags, slice_.cache, list);
     if (layout.count != 0)
         requireEntrySize(layout.entrySize, (relative ? relative_method_t::kEnd : method_t::kEnd).offset(pointerSize_),
                          "method_list_t", list);
@@ -78,6 +97,11 @@ ListReader::Layout ListReader::methodLayout(ListRef list) const {
 inline std::string_view ListReader::selectorAt(const Record& entry, const Layout& layout) const {
     if ((layout.flags & kRelativeMethods) == 0)
         return entry.string(method_t::kName);
+    if ((layout.flags & kDirectSelectors) != 0) {
+        const std::uint64_t base = slice_.cache->selectorBase().value_or(entry.addressOf(relative_method_t::kName));
+        const auto offset = static_cast<std::int32_t>(entry.integer(relative_method_t::kName));
+        return slice_.space.string(base + static_cast<std::uint64_t>(offset), {"method_t", "name"});
+    }
     const auto selectorReference = entry.relative(relative_method_t::kName).value_or(ListRef::kNull);
     return Record(slice_, selectorReference, pointerSize_, "method_t").string(method_t::kName);
 }
@@ -99,7 +123,10 @@ MethodList ListReader::methods(ListRef list) const {
         if ((layout.flags & kRelativeMethods) == 0)
             return Method{selector, entry.optionalString(method_t::kTypes),
                           slice_.codeAddress(entry.addressOrZero(method_t::kImp))};
-        const auto types = entry.relative(relative_method_t::kTypes);
+        const std::optional<std::uint64_t> types =
+            (layout.flags & kTypeOffsets) != 0
+                ? slice_.cache->selectorBase().value() + entry.integer(relative_method_t::kTypes)
+                : entry.relative(relative_method_t::kTypes);
         return Method{selector, types ? slice_.space.string(*types, {"method_t", "types"}) : std::string_view(),
                       slice_.codeAddress(entry.relative(relative_method_t::kImp).value_or(0))};
     };

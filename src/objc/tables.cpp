@@ -1,5 +1,6 @@
 #include "objc/tables.h"
 
+#include "objc/preattached.h"
 #include "support/parallel.h"
 #include "support/swift_names.h"
 
@@ -9,6 +10,7 @@ namespace {
 constexpr std::string_view kClassPrefix = "_OBJC_CLASS_$_";
 
 // objc_image_info::flags
+constexpr std::uint32_t kDyldCategoriesOptimized = 0x1;
 constexpr std::uint32_t kOptimizedByDyld = 0x8;
 constexpr std::uint32_t kHasCategoryClassProperties = 0x40;
 // The low bits of class_t::data
@@ -67,10 +69,11 @@ void Tables::readImageInfo() {
     for (const Section* section : slice_.commands.dataSections("__objc_imageinfo")) {
         const std::uint32_t flags =
             Record(slice_, section->address, objc_image_info::kEnd).integer(objc_image_info::kFlags);
-        if ((flags & kOptimizedByDyld) != 0)
+        if ((flags & kOptimizedByDyld) != 0 && slice_.cache == nullptr)
             throw Error("was cut out of a dyld shared cache, and cannot be decoded without it");
         hasImageInfo = true;
         hasClassProperties = (flags & kHasCategoryClassProperties) != 0;
+        hasPreattachedCategories = slice_.cache != nullptr && (flags & kDyldCategoriesOptimized) != 0;
     }
 }
 
@@ -213,17 +216,17 @@ void Tables::readClass(Class& cls, std::size_t index) const {
     if (cls.superclass.kind == ClassRef::Kind::Null && cls.isSwift && (cls.flags & kRoRoot) == 0)
         cls.superclass = {.name = "<set by Swift at run time>", .kind = ClassRef::Kind::Unknown};
 
-    cls.methods[Side::Instance] = ro.list(class_ro_t::kBaseMethods);
-    cls.protocols = ro.list(class_ro_t::kBaseProtocols);
+    cls.methods[Side::Instance] = ownList(slice_, ro, class_ro_t::kBaseMethods);
+    cls.protocols = ownList(slice_, ro, class_ro_t::kBaseProtocols);
     cls.ivars = ro.list(class_ro_t::kIvars);
-    cls.properties[Side::Instance] = ro.list(class_ro_t::kBaseProperties);
+    cls.properties[Side::Instance] = ownList(slice_, ro, class_ro_t::kBaseProperties);
 
     cls.metaclass =
         pattern != nullptr ? pattern->metaclass : Record(slice_, cls.address, class_t::kEnd).address(class_t::kIsa);
     const Record metaRo = readOnlyData(cls.metaclass);
-    cls.methods[Side::Class] = metaRo.list(class_ro_t::kBaseMethods);
-    cls.metaclassProtocols = metaRo.list(class_ro_t::kBaseProtocols);
-    cls.properties[Side::Class] = metaRo.list(class_ro_t::kBaseProperties);
+    cls.methods[Side::Class] = ownList(slice_, metaRo, class_ro_t::kBaseMethods);
+    cls.metaclassProtocols = ownList(slice_, metaRo, class_ro_t::kBaseProtocols);
+    cls.properties[Side::Class] = ownList(slice_, metaRo, class_ro_t::kBaseProperties);
 }
 
 void Tables::readCategories() {
@@ -285,6 +288,33 @@ void Tables::readCategory(Category& category) const {
     chargeForLists(ListReader(slice_, log_).storedSize(category));
     if (failure)
         throw Error(*failure);
+    if (hasPreattachedCategories && !category.inCatlist2)
+        if (const std::uint64_t cls = record.addressOrZero(category_t::kClass); cls != 0 && !isStubAt(cls))
+            category.preattached = readPreattachedPlaces(category, cls);
+}
+
+PreattachedPlaces Tables::readPreattachedPlaces(const Category& category, std::uint64_t cls) const {
+    const auto placeOf = [&](ListRef list, const Record& ro, FieldLayout field) -> std::uint16_t {
+        if (!list)
+            return 0;
+        const auto place = preattachedPlace(slice_, ro, field, list);
+        if (!place)
+            log_.add(Problem::Kind::Warning, {},
+                     fmt::format("{}({}) is marked as pre-attached, but the class's {} lacks its list; it is taken to "
+                                 "come after the others",
+                                 category.className, category.categoryName, field.name));
+        return place.value_or(UINT16_MAX);
+    };
+    const Record ro = readOnlyData(cls);
+    const Record metaRo = readOnlyData(Record(slice_, cls, class_t::kEnd).address(class_t::kIsa));
+    PreattachedPlaces places;
+    for (const Side side : kSides) {
+        const Record& sideRo = side == Side::Instance ? ro : metaRo;
+        places.methods[side] = placeOf(category.methods[side], sideRo, class_ro_t::kBaseMethods);
+        places.properties[side] = placeOf(category.properties[side], sideRo, class_ro_t::kBaseProperties);
+    }
+    places.protocols = placeOf(category.protocols, ro, class_ro_t::kBaseProtocols);
+    return places;
 }
 
 std::vector<Protocol> Tables::readProtocols() const {
@@ -331,22 +361,38 @@ ClassRef Tables::classFor(Pointer pointer) const {
                 .weak = import.weak};
     }
     const std::uint64_t address = slice_.localTarget(pointer).value_or(0);
-    const auto listed = listedClassRef(address);
-    return listed ? *listed : unlistedClassAt(address);
+    if (const auto listed = listedClassRef(address))
+        return *listed;
+    if (const auto cached = cachedClassRef(address))
+        return *cached;
+    return unlistedClassAt(address);
+}
+
+/// The cache's builder has bound every import, so a pointer can lead straight into another image.
+std::optional<ClassRef> Tables::cachedClassRef(std::uint64_t address) const {
+    const std::string_view owner = slice_.cache != nullptr ? slice_.cache->ownerOfData(address) : "";
+    if (owner.empty() || owner == slice_.commands.info.installName)
+        return std::nullopt;
+    return ClassRef{.name = storedNameAt(address), .symbol = owner, .target = address, .kind = ClassRef::Kind::Cached};
+}
+
+bool Tables::isStubAt(std::uint64_t address) const {
+    const Record first(slice_, address, 2 * pointerSize_, "class_t");
+    const std::uint32_t marker = first.integer(class_t::kIsa);
+    return marker >= 1 && marker <= kLargestStubMarker &&
+           (pointerSize_ == 4 || first.integer({.name = "isa", .bytes = 4}) == 0);
+}
+
+std::string_view Tables::storedNameAt(std::uint64_t address) const {
+    return isStubAt(address) ? "<Swift class stub>" : nameIn(readOnlyData(address), address);
 }
 
 /// A stub or a class that no descriptor leads to, as from Swift 4.
 ClassRef Tables::unlistedClassAt(std::uint64_t address) const {
-    const Record first(slice_, address, 2 * pointerSize_, "class_t");
+    static_cast<void>(slice_.space.at(address, 2 * pointerSize_, {"class_t"}));
     std::string_view name = nameFromSymbolAt(address);
-    if (name == kUnreadable) {
-        const std::uint32_t marker = first.integer(class_t::kIsa);
-        if (marker >= 1 && marker <= kLargestStubMarker &&
-            (pointerSize_ == 4 || first.integer({.name = "isa", .bytes = 4}) == 0))
-            name = "<Swift class stub>";
-        else
-            name = nameIn(readOnlyData(address), address);
-    }
+    if (name == kUnreadable)
+        name = storedNameAt(address);
     return {.name = checkedName(name, {"class_ro_t", "name"}, address),
             .target = address,
             .kind = ClassRef::Kind::Unlisted};

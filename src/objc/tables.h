@@ -31,6 +31,7 @@ public:
     std::vector<std::uint32_t> nonLazyCategories;
     bool hasImageInfo = false;
     bool hasClassProperties = false;
+    bool hasPreattachedCategories = false;
 
 private:
     void readImageInfo();
@@ -47,12 +48,16 @@ private:
     void readClassHeader(Class& cls) const;
     void readCategories();
     void readCategory(Category& category) const;
+    [[nodiscard]] PreattachedPlaces readPreattachedPlaces(const Category& category, std::uint64_t cls) const;
 
     void chargeForLists(std::uint64_t bytes) const;
 
     [[nodiscard]] Record readOnlyData(std::uint64_t cls) const;
     [[nodiscard]] Record readOnlyDataOf(std::size_t index) const;
 
+    [[nodiscard]] bool isStubAt(std::uint64_t address) const;
+    [[nodiscard]] std::string_view storedNameAt(std::uint64_t address) const;
+    [[nodiscard]] std::optional<ClassRef> cachedClassRef(std::uint64_t address) const;
     [[nodiscard]] ClassRef unlistedClassAt(std::uint64_t address) const;
     [[nodiscard]] std::string_view nameOfSymbol(std::string_view symbol) const;
     [[nodiscard]] std::string_view nameFromSymbolAt(std::uint64_t address) const;

@@ -9,16 +9,34 @@
 namespace catscan {
 namespace {
 
+/// The release that the process's shared cache is from, if it has one.
+std::optional<OSRelease> releaseOfCache(const ImageGraph& graph) {
+    for (const ImageGraph::Node& node : graph.nodes) {
+        if (node.images.empty() || !node.images.front()->info().sharedCache)
+            continue;
+        const Target& cache = *node.images.front()->info().sharedCache;
+        if (graph.target.platform == Platform::MacCatalyst && cache.platform == Platform::MacOS)
+            return oldestRelease({Platform::MacCatalyst, false, asOnIOS(cache.platform, cache.minimum)});
+        if (cache.platform != Platform::Unknown)
+            return oldestRelease(cache);
+    }
+    return std::nullopt;
+}
+
 OSRelease chooseRelease(const ImageGraph& graph, const std::string& name, ProblemLog& log) {
-    if (name.empty())
+    const std::optional<OSRelease> ofCache = releaseOfCache(graph);
+    if (name.empty() && !ofCache)
         return newestRelease(graph.target, graph.arch);
-    const OSRelease os = parseRelease(name, graph.target.simulator);
+    const OSRelease os = name.empty() ? *ofCache : parseRelease(name, graph.target.simulator);
     const auto warn = [&](std::string cause) { log.add(Problem::Kind::Warning, graph.name, std::move(cause)); };
     if (os.platform == graph.target.platform && os.version < graph.target.minimum)
         warn(fmt::format("needs {} or later, so it would not launch on {}", oldestRelease(graph.target).displayName(),
                          os.displayName()));
     else if (os.platform != graph.target.platform && graph.target.platform != Platform::Unknown)
         warn(fmt::format("is built for {}, but is replayed as on {}", graph.target.platformName(), os.displayName()));
+    if (ofCache && ofCache->objc4 != os.objc4)
+        warn(fmt::format("is replayed as on {}, but with the shared cache of {}", os.displayName(),
+                         ofCache->displayName()));
     if (!os.modelled)
         warn(fmt::format("{} is outside the releases that catscan models, so it gets the nearest rules (objc4-{})",
                          os.displayName(), os.objc4));

@@ -25,9 +25,9 @@ Reason explainBetweenImages(const Runtime& runtime, NodeId winner, NodeId rival)
     const bool byHeight = runtime.os.loader == Loader::Dyld2;
     if (order.batchOf(winner) != order.batchOf(rival))
         return {Kind::Dlopen, fmt::format("dlopen brings in {} after {} is attached", nameOf(winner), nameOf(rival))};
-    if (runtime.os.attachesSystemFirst && runtime.graph.nodes[rival].isSystem)
+    if (order.attachesFirst(rival))
         return {Kind::ImagePriority,
-                runtime.graph.nodes[winner].isSystem
+                order.attachesFirst(winner)
                     ? "the winner is loaded first, though the shared cache's builder may order them otherwise"
                     : "the system's categories are attached before those of other images"};
     if (winner == 0)
@@ -50,7 +50,7 @@ Reason explainBetweenImages(const Runtime& runtime, NodeId winner, NodeId rival)
 } // namespace
 
 bool Process::certainlyBeats(const MethodEntry& winner, const MethodEntry& rival) const {
-    if (!rival.owner->isCategory() || winner.image == rival.image)
+    if (!rival.owner->isCategory() || winner.image == rival.image || runtime_->isPreattached(*rival.owner))
         return true;
     const NodeId winnerNode = runtime_->nodeOf(*winner.image);
     const NodeId rivalNode = runtime_->nodeOf(*rival.image);
@@ -65,6 +65,11 @@ Reason Process::explain(const MethodEntry& winner, const MethodEntry& rival) con
             return {Kind::LinkerMerge, "the linker merged the loser into the class's own list, which is searched last"};
         return {Kind::CategoryOverClass, "a category's list goes in front of the class's own"};
     }
+    if (runtime_->isPreattached(*rival.owner))
+        return {winner.image == rival.image ? Kind::CategoryOrder : Kind::ImagePriority,
+                runtime_->isPreattached(*winner.owner)
+                    ? "both come attached in the shared cache, which stores the winner's list first"
+                    : "the loser comes attached in the shared cache, and what is attached at run time goes in front"};
     if (winner.image == rival.image)
         return explainWithinImage(winner, rival);
     const NodeId winnerNode = runtime_->nodeOf(*winner.image);

@@ -54,7 +54,7 @@ public:
             .key("address")
             .number(category.address);
         json_.key("external")
-            .boolean(category.cls.kind == ClassRef::Kind::Imported)
+            .boolean(category.cls.isInOtherImage())
             .key("class_image")
             .optional(image_.libraryOf(category.cls));
         json_.key("section")

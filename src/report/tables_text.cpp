@@ -73,8 +73,7 @@ public:
         text_.endLine() << Style::Bold;
         text_.name(category) << Style::Plain << "  category_t at ";
         text_.hex(category.address);
-        if (const std::string_view library = image_.libraryOf(category.cls);
-            category.cls.kind == ClassRef::Kind::Imported)
+        if (const std::string_view library = image_.libraryOf(category.cls); category.cls.isInOtherImage())
             text_ << ", class from " << (library.empty() ? "another image" : library)
                   << (category.cls.weak ? " (weak)" : "");
         text_ << (category.inCatlist2 ? ", in __objc_catlist2" : "") << (category.nonLazy ? ", has +load" : "");
@@ -87,7 +86,7 @@ public:
         if (cls.superclass.kind != ClassRef::Kind::Null)
             (text_ << " : ").name(cls.superclass.name);
         if (const std::string_view library = image_.libraryOf(cls.superclass);
-            cls.superclass.kind == ClassRef::Kind::Imported && !library.empty())
+            cls.superclass.isInOtherImage() && !library.empty())
             text_ << " (from " << library << ")";
         if (cls.isStub)
             text_ << "  a stub: Swift builds it at run time";

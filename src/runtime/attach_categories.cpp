@@ -9,10 +9,9 @@ namespace catscan {
 namespace {
 
 template <typename T, typename ListOf, typename Read>
-List<Attached<T>> concatenate(const RuntimeClass& cls, ListOf listOf, Read read) {
+List<Attached<T>> concatenate(llvm::ArrayRef<ListOwner> owners, ListOf listOf, Read read) {
     List<Attached<T>> all;
-    for (const ListOwner& from :
-         attachCategories(cls, [&](const Implementation& owner) { return listOf(owner) || !owner.complete; })) {
+    for (const ListOwner& from : owners) {
         const List<T> list = read(*from.image, listOf(*from.owner));
         all.complete &= list.complete && listOf(*from.owner);
         for (const T& value : list.entries)
@@ -64,7 +63,7 @@ bool MethodOrder::isComplete() const {
 
 List<Attached<Property>> propertyOrder(const RuntimeClass& cls, Side side) {
     return concatenate<Property>(
-        cls, [&](const Implementation& owner) { return owner.properties[side]; },
+        propertyListsOf(cls, side), [&](const Implementation& owner) { return owner.properties[side]; },
         [](const Image& image, ListRef list) { return image.properties(list); });
 }
 
@@ -76,7 +75,10 @@ List<Attached<std::string_view>> protocolOrder(const RuntimeClass& cls, Side sid
             return cls.definition->metaclassProtocols;
         return os.addsProtocolsToMetaclass ? owner.protocols : ListRef();
     };
-    return concatenate<std::string_view>(cls, listOf,
+    const auto owners = attachCategories(
+        cls, [&](const Implementation& owner) { return listOf(owner) || !owner.complete; },
+        [](const PreattachedPlaces& places) { return places.protocols; });
+    return concatenate<std::string_view>(owners, listOf,
                                          [](const Image& image, ListRef list) { return image.protocols(list); });
 }
 

@@ -8,8 +8,11 @@ ClassBinder::ClassBinder(const ImageGraph& graph, const DyldOrder& order, const 
                          ProblemLog& log)
     : graph_(graph), order_(order), declared_(declared), log_(log) {
     for (NodeId node = 0; node < graph.nodes.size(); ++node)
-        for (const ImagePtr& image : graph.nodes[node].images)
+        for (const ImagePtr& image : graph.nodes[node].images) {
             nodes_[image.get()] = node;
+            if (image->info().sharedCache)
+                cachedImages_[image->info().path] = image.get();
+        }
 }
 
 RuntimeClass* ClassBinder::bind(const Image& image, const ClassRef& ref) {
@@ -52,6 +55,7 @@ ClassBinder::Entry* ClassBinder::entryFor(const Image& image, const ClassRef& re
     case ClassRef::Kind::Null: return nullptr;
     case ClassRef::Kind::Listed: return listed(image, ref.target);
     case ClassRef::Kind::Imported: return imported(image, ref);
+    case ClassRef::Kind::Cached: return cached(image, ref);
     case ClassRef::Kind::Unknown: return external(ref.name, {});
     case ClassRef::Kind::Unlisted: break;
     }
@@ -73,6 +77,16 @@ ClassBinder::Entry* ClassBinder::listed(const Image& image, std::size_t index) {
             RuntimeClass{definition.className, image.info().name, &image, &definition}, Entry::State::New);
     }
     return classes[index];
+}
+
+ClassBinder::Entry* ClassBinder::cached(const Image& image, const ClassRef& ref) {
+    const Image* owner = cachedImages_.lookup(ref.symbol);
+    // An address means something only in the cache that it came from.
+    if (owner == nullptr || owner->info().arch != image.info().arch)
+        return externalIn(std::nullopt, ref.name);
+    if (const auto index = owner->classIndexAt(ref.target))
+        return listed(*owner, *index);
+    return entryFor(*owner, {.name = ref.name, .target = ref.target, .kind = ClassRef::Kind::Unlisted});
 }
 
 ClassBinder::Entry* ClassBinder::external(std::string_view name, std::string_view library) {

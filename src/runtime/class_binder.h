@@ -42,6 +42,7 @@ private:
     Entry* entryFor(const Image& image, const ClassRef& ref);
     Entry* listed(const Image& image, std::size_t index);
     Entry* imported(const Image& image, const ClassRef& ref);
+    Entry* cached(const Image& image, const ClassRef& ref);
     Entry* external(std::string_view name, std::string_view library);
     Entry* externalIn(std::optional<NodeId> library, std::string_view name);
     RuntimeClass* linkSuperclasses(Entry* entry);
@@ -54,6 +55,7 @@ private:
     const DeclaredClasses* declared_;
     ProblemLog& log_;
     llvm::DenseMap<const Image*, NodeId> nodes_;
+    ViewMap<const Image*> cachedImages_; ///< By path.
     std::deque<Entry> entries_;
     std::vector<RuntimeClass*> external_;
     llvm::DenseMap<const Image*, std::vector<Entry*>> listed_;

@@ -38,30 +38,49 @@ Runtime::Runtime(ImageGraph imageGraph, const OSRelease& release)
 /// map_images and load_categories_nolock. Headers are registered from the end of dyld's array to its start, so the
 /// image that dyld lists first attaches its categories last.
 void Runtime::mapImages() {
-    for (const Batch& batch : order.batches())
+    for (const Batch& batch : order.batches()) {
+        const std::size_t first = headers_.size();
         for (const NodeId node : llvm::reverse(batch.priority))
             for (const ImagePtr& image : graph.nodes[node].images) {
                 hasSystemImages_ |= image->info().isSystem;
                 if (image->info().hasObjC)
                     headers_.push_back(image.get());
             }
+        loadCategories(std::span(headers_).subspan(first));
+    }
+}
 
+void Runtime::loadCategories(std::span<const Image* const> headers) {
     std::vector<ClassPlace> extended;
-    for (const Image* image : headers_)
+    for (const Image* image : headers)
         for (const Category& category : image->categories())
             if (category.cls.kind == ClassRef::Kind::Listed && !image->info().isSystem)
                 extended.emplace_back(image, category.cls.target);
     readAhead(extended);
 
-    for (const Image* image : headers_)
-        for (const Category& category : image->categories()) {
-            if (category.inCatlist2 && !os.readsCatlist2)
-                continue;
-            if (RuntimeClass* cls = binder_.bind(*image, category.cls)) {
-                cls->categories.push_back({image, &category});
-                cls->isSwiftStub |= category.inCatlist2;
-            }
-        }
+    // What the shared cache has attached is there before the runtime attaches anything.
+    for (const Image* image : headers)
+        for (const Category& category : image->categories())
+            if (category.preattached)
+                attach(*image, category);
+    for (const Image* image : headers)
+        for (const Category& category : image->categories())
+            if (!category.preattached && (!category.inCatlist2 || os.readsCatlist2))
+                attach(*image, category);
+}
+
+void Runtime::attach(const Image& image, const Category& category) {
+    RuntimeClass* cls = binder_.bind(image, category.cls);
+    if (cls == nullptr)
+        return;
+    // Attaching at run time copies the class's lists, so a cached image that is opened later goes in front of them.
+    const bool listsAreCopied = cls->categories.size() > cls->preattachedCount;
+    if (category.preattached && !listsAreCopied) {
+        ++cls->preattachedCount;
+        preattached_.insert(&category);
+    }
+    cls->categories.push_back({&image, &category});
+    cls->isSwiftStub |= category.inCatlist2;
 }
 
 std::vector<const RuntimeClass*> Runtime::listClasses() const {

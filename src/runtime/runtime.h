@@ -40,6 +40,8 @@ public:
     classesNamed(const std::vector<std::string_view>& names) const;
     /// objc_getClass. Null if there is none.
     [[nodiscard]] const RuntimeClass* classNamed(std::string_view name) const;
+    /// Whether a category is searched in the place that the shared cache stores for it.
+    [[nodiscard]] bool isPreattached(const Implementation& category) const { return preattached_.contains(&category); }
     /// The first image in load order that links this one.
     [[nodiscard]] NodeId firstLinker(NodeId node) const { return firstLinkers_[node]; }
 
@@ -58,6 +60,8 @@ public:
 
 private:
     void mapImages();
+    void loadCategories(std::span<const Image* const> headers);
+    void attach(const Image& image, const Category& category);
     [[nodiscard]] std::vector<const RuntimeClass*> listClasses() const;
 
     mutable std::mutex mutex_;
@@ -65,6 +69,7 @@ private:
     std::vector<const Image*> headers_;
     Lazy<std::vector<const RuntimeClass*>> classes_;
     std::vector<NodeId> firstLinkers_;
+    llvm::DenseSet<const Implementation*> preattached_;
     bool hasSystemImages_ = false;
     bool lacksLibrary_ = false;
     LazyMap<std::string, const RuntimeClass*> byName_;

@@ -21,6 +21,7 @@ inline constexpr unsigned kNestedZips = 256;
 inline constexpr unsigned kLoadCommandBytes = 1 << 20;
 inline constexpr unsigned kInitializers = 100'000;
 inline constexpr unsigned kImagesInProcess = 8192;
+inline constexpr unsigned kImagesInCache = 65536;
 /// A path counts once more for each kPathBytes of its length.
 inline constexpr unsigned kLibraryPaths = 1'000'000;
 inline constexpr unsigned kPathBytes = 64;

@@ -8,7 +8,8 @@ namespace catscan {
 IndexFile::IndexFile(FileContents contents, std::string path)
     : contents_(std::move(contents)), path_(std::move(path)), records_(contents_.bytes) {
     if (!records_.view().starts_with(index::kMagic) || size() < sizeof(index::Header))
-        throw Error(path_, "is neither a folder nor a system index; make one with `catscan index`");
+        throw Error(path_,
+                    "is not a folder, a dyld shared cache or a system index; make an index with `catscan index`");
     const index::Header stored = header();
     if (stored.version < index::kOldestVersion)
         throw Error(

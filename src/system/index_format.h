@@ -7,12 +7,14 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace catscan::index {
 
 inline constexpr std::string_view kMagic{"catscan-index\n\0\0", 16};
-inline constexpr std::uint32_t kVersion = 2;
+inline constexpr std::uint32_t kVersion = 3;
+/// Version 3 only added things that a flag or a kind leads to, so the same code reads version 2.
 inline constexpr std::uint32_t kOldestVersion = 2;
 
 /// The records fill whole blocks, and a checksum of each block follows the last.
@@ -61,7 +63,14 @@ struct List {
     std::uint32_t flags;
 };
 
-enum ImplementationFlags : std::uint8_t { kDamaged = 1, kSwift = 2, kSwiftStable = 4, kInCatlist2 = 8, kNonLazy = 16 };
+enum ImplementationFlags : std::uint8_t {
+    kDamaged = 1,
+    kSwift = 2,
+    kSwiftStable = 4,
+    kInCatlist2 = 8,
+    kNonLazy = 16,
+    kStub = 32
+};
 
 /// A class or a category. Each list is the offset of a List, or 0.
 struct Implementation {
@@ -86,7 +95,14 @@ struct Export {
     ClassRef target;
 };
 
-enum ImageFlags : std::uint8_t { kHasObjC = 1, kInterposes = 2, kSimulator = 4, kBundle = 8 };
+enum ImageFlags : std::uint8_t {
+    kHasObjC = 1,
+    kInterposes = 2,
+    kSimulator = 4,
+    kBundle = 8,
+    kInSharedCache = 16,
+    kHasPreattachedCategories = 32
+};
 
 struct Image {
     Text path;
@@ -108,6 +124,28 @@ struct Image {
     Array<Text> problems;
 };
 
+/// PreattachedPlaces, and whose they are.
+struct Preattached {
+    std::uint32_t category;
+    std::array<std::uint16_t, 2> methods;
+    std::array<std::uint16_t, 2> properties;
+    std::uint32_t protocols;
+};
+
+/// What there is to add about an Image with kInSharedCache.
+struct CachedImage {
+    Text key;
+    std::uint16_t platform; ///< The cache's, as are the next two.
+    std::uint16_t simulator;
+    std::uint32_t osVersion;
+    Array<std::uint64_t> classAddresses;
+    Array<Preattached> preattached;
+};
+
+inline std::string cachedImageKey(std::string_view arch, std::string_view path) {
+    return std::string(arch).append(path);
+}
+
 /// A library with one Image for each slice, or a symlink to another path.
 struct Path {
     Text foldedPath;
@@ -119,7 +157,8 @@ struct Header {
     std::array<char, 16> magic;
     std::uint32_t version;
     std::uint32_t fileSize;
-    Array<Path> paths; ///< Sorted by folded path.
+    Array<Path> paths;               ///< Sorted by folded path.
+    Array<CachedImage> cachedImages; ///< Sorted by key. From version 3.
 };
 
 } // namespace catscan::index

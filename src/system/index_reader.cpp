@@ -3,6 +3,7 @@
 #include "image/image_store.h"
 #include "support/budget.h"
 #include "support/format.h"
+#include "support/lazy.h"
 #include "support/limits.h"
 #include "system/index_file.h"
 
@@ -48,6 +49,8 @@ public:
                     fail(kIndex, record.categories.offset, "has a category with no name");
                 return category;
             });
+        if ((record.flags & index::kInSharedCache) != 0)
+            readCachedImage();
         nonLazyClasses_ = storedNonLazyClasses_ = readIndexes(record.nonLazyClasses, record.classNames.count);
         nonLazyCategories_ = storedNonLazyCategories_ = readIndexes(record.nonLazyCategories, categories_.size());
         for (std::uint32_t position = 0; position < record.problems.count; ++position)
@@ -75,6 +78,7 @@ public:
             cls.metaclassProtocols = listAt(stored.metaclassProtocols);
             cls.isSwift = (stored.flags & index::kSwift) != 0;
             cls.isSwiftStable = (stored.flags & index::kSwiftStable) != 0;
+            cls.isStub = (stored.flags & index::kStub) != 0;
         });
         cls.className = className(position);
         cls.categoryName = {};
@@ -133,6 +137,19 @@ public:
         return found;
     }
 
+    std::optional<std::size_t> classIndexAt(std::uint64_t address) const override {
+        const auto& indexes = classIndexes_.get([&] {
+            std::unordered_map<std::uint64_t, std::size_t> map;
+            log_.attempt([&] {
+                for (std::uint32_t position = 0; position < classAddresses_.count; ++position)
+                    map.try_emplace(file_->at(classAddresses_, position), position);
+            });
+            return map;
+        });
+        const auto found = indexes.find(address);
+        return found == indexes.end() ? std::nullopt : std::optional(found->second);
+    }
+
     const ImageDetails* details() const override { return nullptr; }
     std::vector<Problem> problems() const override { return log_.problems(); }
 
@@ -145,6 +162,24 @@ private:
         if (value > static_cast<std::uint32_t>(last))
             throw Error("the system index is damaged: it has a value that no catscan writes");
         return static_cast<Enum>(value);
+    }
+
+    void readCachedImage() {
+        const auto cached = file_->find(file_->header().cachedImages, &index::CachedImage::key,
+                                        index::cachedImageKey(info_.arch, info_.path));
+        if (!cached || cached->classAddresses.count != record_.classNames.count)
+            throw Error("the system index is damaged: it lacks the record of a cached image");
+        info_.sharedCache = {
+            enumerator(cached->platform, Platform::MacCatalyst), cached->simulator != 0, {cached->osVersion}};
+        info_.hasPreattachedCategories = (record_.flags & index::kHasPreattachedCategories) != 0;
+        classAddresses_ = cached->classAddresses;
+        for (const index::Preattached& stored :
+             file_->convertAll(cached->preattached, [](auto entry) { return entry; })) {
+            if (stored.category >= storedCategories_.size())
+                fail(kIndex, cached->preattached.offset, "names a category that it does not hold");
+            storedCategories_[stored.category].preattached =
+                PreattachedPlaces{{stored.methods}, {stored.properties}, static_cast<std::uint16_t>(stored.protocols)};
+        }
     }
 
     std::vector<std::uint32_t> readIndexes(index::Array<std::uint32_t> array, std::size_t limit) const {
@@ -160,7 +195,7 @@ private:
                            text(stored.symbol),
                            stored.target,
                            stored.ordinal,
-                           enumerator(stored.kind, ClassRef::Kind::Unknown),
+                           enumerator(stored.kind, ClassRef::Kind::Cached),
                            stored.weak != 0};
         if (ref.kind == ClassRef::Kind::Listed && ref.target >= record_.classNames.count)
             throw Error("the system index is damaged: it refers to a class that it does not hold");
@@ -195,6 +230,8 @@ private:
     std::vector<Category> storedCategories_;
     std::vector<std::uint32_t> storedNonLazyClasses_;
     std::vector<std::uint32_t> storedNonLazyCategories_;
+    index::Array<std::uint64_t> classAddresses_;
+    Lazy<std::unordered_map<std::uint64_t, std::size_t>> classIndexes_;
     mutable std::mutex mutex_;
     mutable std::unordered_map<std::size_t, Class> classes_;
 };
@@ -203,7 +240,7 @@ class SystemIndex final : public SystemRoot {
 public:
     explicit SystemIndex(std::shared_ptr<const IndexFile> file) : file_(std::move(file)) {}
 
-    ImagePtr find(const std::string& path, std::string_view arch) override {
+    ImagePtr find(const std::string& path, std::string_view arch, const Target& /*target*/) override {
         try {
             const index::Array<index::Image> slices =
                 slicesAt(foldedName(std::filesystem::path(path).lexically_normal().native()));

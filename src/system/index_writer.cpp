@@ -1,10 +1,9 @@
-#include "image/image_store.h"
-#include "input/scanner.h"
+#include "system/index_writer.h"
+
+#include "input/file_tree.h"
 #include "support/format.h"
 #include "support/limits.h"
 #include "system/index_format.h"
-
-#include <catscan/system_index.h>
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/xxhash.h>
@@ -19,25 +18,26 @@ unsigned flagIf(bool condition, Flag flag) {
     return condition ? static_cast<unsigned>(flag) : 0U;
 }
 
-class IndexWriter {
+} // namespace
+
+class IndexWriter::Records {
 public:
-    IndexWriter() : bytes_(sizeof(index::Header), '\0') {}
+    Records() : bytes_(sizeof(index::Header), '\0') {}
 
-    void addLibrary(const std::string& path, const std::vector<ImagePtr>& slices) {
-        paths_.emplace(foldedName(path),
-                       index::Path{.images = addAll(slices, [&](const ImagePtr& image) { return recordOf(*image); })});
-    }
+    void addImage(const Image& image) { paths_[foldedName(image.info().path)].images.push_back(recordOf(image)); }
 
-    void addSymlink(const std::string& path, const std::string& target) {
-        paths_.emplace(foldedName(path), index::Path{.symlinkTarget = text(foldedName(target))});
+    void addSymlink(std::string_view path, std::string_view target) {
+        paths_.try_emplace(foldedName(path), PendingPath{.symlinkTarget = text(foldedName(target))});
     }
 
     std::string finish() {
         index::Header header{.version = index::kVersion};
         index::kMagic.copy(header.magic.data(), header.magic.size());
         header.paths = addAll(paths_, [&](const auto& entry) {
-            return index::Path{text(entry.first), entry.second.symlinkTarget, entry.second.images};
+            return index::Path{text(entry.first), entry.second.symlinkTarget,
+                               addAll(entry.second.images, [](index::Image image) { return image; })};
         });
+        header.cachedImages = addAll(cachedImages_, [](const auto& entry) { return entry.second; });
         const std::size_t blocks = llvm::divideCeil(bytes_.size(), index::kBlockBytes);
         header.fileSize = static_cast<std::uint32_t>(blocks * (index::kBlockBytes + sizeof(index::Checksum)));
         bytes_.resize(blocks * index::kBlockBytes);
@@ -49,6 +49,11 @@ public:
     }
 
 private:
+    struct PendingPath {
+        index::Text symlinkTarget;
+        std::vector<index::Image> images;
+    };
+
     std::uint32_t append(const void* data, std::size_t size) {
         const std::size_t offset = bytes_.size();
         if (offset + size >= limits::kFileBytes)
@@ -121,6 +126,22 @@ private:
         return record;
     }
 
+    void addCachedImage(const Image& image, std::size_t classCount) {
+        std::vector<index::Preattached> preattached;
+        for (std::uint32_t position = 0; position < image.categories().size(); ++position)
+            if (const auto& places = image.categories()[position].preattached)
+                preattached.push_back({position, places->methods.values, places->properties.values, places->protocols});
+        const std::string key = index::cachedImageKey(image.info().arch, image.info().path);
+        const Target& cache = image.info().sharedCache.value();
+        cachedImages_[key] = {text(key),
+                              static_cast<std::uint16_t>(cache.platform),
+                              cache.simulator,
+                              cache.minimum.packed,
+                              addAll(std::views::iota(std::size_t{0}, classCount),
+                                     [&](std::size_t position) { return image.classAt(position).address; }),
+                              addAll(preattached, [](index::Preattached entry) { return entry; })};
+    }
+
     index::Image recordOf(const Image& image) {
         const ImageInfo& info = image.info();
         std::size_t classCount = image.classCount();
@@ -138,7 +159,11 @@ private:
                             info.target.minimum.packed,
                             flagIf(info.hasObjC, index::kHasObjC) | flagIf(info.interposes, index::kInterposes) |
                                 flagIf(info.target.simulator, index::kSimulator) |
-                                flagIf(info.kind == ImageKind::Bundle, index::kBundle)};
+                                flagIf(info.kind == ImageKind::Bundle, index::kBundle) |
+                                flagIf(info.sharedCache.has_value(), index::kInSharedCache) |
+                                flagIf(info.hasPreattachedCategories, index::kHasPreattachedCategories)};
+        if (info.sharedCache)
+            addCachedImage(image, classCount);
         record.libraries = addAll(info.libraries, [&](const Library& library) {
             return index::Library{text(library.installName), flagIf(library.weak, index::kWeak) |
                                                                  flagIf(library.reexport, index::kReexport) |
@@ -155,7 +180,8 @@ private:
             const Class& cls = image.classAt(position);
             index::Implementation stored =
                 recordOf(image, cls, cls.superclass,
-                         flagIf(cls.isSwift, index::kSwift) | flagIf(cls.isSwiftStable, index::kSwiftStable));
+                         flagIf(cls.isSwift, index::kSwift) | flagIf(cls.isSwiftStable, index::kSwiftStable) |
+                             flagIf(cls.isStub, index::kStub));
             stored.metaclassProtocols = addProtocols(image, cls.metaclassProtocols);
             return stored;
         });
@@ -179,51 +205,23 @@ private:
 
     std::string bytes_;
     llvm::DenseMap<std::uint64_t, index::Text> strings_;
-    std::map<std::string, index::Path> paths_;
+    std::map<std::string, PendingPath> paths_;
+    std::map<std::string, index::CachedImage> cachedImages_;
 };
 
-} // namespace
+IndexWriter::IndexWriter() : records_(std::make_unique<Records>()) {}
+IndexWriter::~IndexWriter() = default;
 
-SystemIndexFile indexSystem(const std::string& rootPath, std::string_view arch,
-                            const std::function<void(std::string_view)>& progress) {
-    const auto log = std::make_shared<ProblemLog>();
-    FileTree tree;
-    Node& root = tree.grant(rootPath);
-    if (root.kind != Node::Kind::Folder)
-        throw Error(rootPath, "is not a folder; `index` takes a system root, such as a simulator's RuntimeRoot");
-    tree.changeRoot(root);
-    const Scan scan = scanSystemRoot(tree, root, *log);
+void IndexWriter::addImage(const Image& image) {
+    records_->addImage(image);
+}
 
-    SystemIndexFile result;
-    IndexWriter writer;
-    for (const FoundFile& found : scan.files) {
-        if (progress)
-            progress(fmt::format("indexing {} ({} of {})", found.file->name, &found - scan.files.data() + 1,
-                                 scan.files.size()));
-        ImageStore store(log, nullptr, &root); // One for each file, so that each is unmapped when it is done.
-        std::vector<ImagePtr> slices;
-        for (const SliceBytes& slice : store.slices(*found.file, false))
-            if ((slice.damage || isLibrary(slice)) && (arch.empty() || isSameFamily(slice.arch, arch)))
-                std::ranges::copy(store.images(*found.file, slice), std::back_inserter(slices));
-        if (!slices.empty())
-            writer.addLibrary(pathUnder(root, *found.file), slices);
-        for (const ImagePtr& image : slices) {
-            ++result.images;
-            result.classes += image->classCount();
-            result.categories += image->categories().size();
-            for (const Problem& problem : image->problems())
-                log->add(problem);
-        }
-    }
-    for (Node* link : scan.symlinks)
-        if (const Node* target = tree.resolve(*link->parent, link->name).node)
-            writer.addSymlink(pathUnder(root, *link), pathUnder(root, *target));
-    result.problems = log->problems();
-    if (result.images == 0 && result.problems.empty())
-        throw Error(rootPath,
-                    "holds no Mach-O library to index; an SDK has only stubs, so use a simulator's RuntimeRoot");
-    result.bytes = writer.finish();
-    return result;
+void IndexWriter::addSymlink(std::string_view path, std::string_view target) {
+    records_->addSymlink(path, target);
+}
+
+std::string IndexWriter::finish() {
+    return records_->finish();
 }
 
 } // namespace catscan

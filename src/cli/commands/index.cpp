@@ -26,7 +26,7 @@ int makeIndex(Job& job) {
 
 void prepare(Arguments& arguments) {
     if (arguments.inputs.size() != 1)
-        throw Error("`index` takes one folder");
+        throw Error("`index` takes one system root or shared cache");
 }
 
 } // namespace
@@ -37,7 +37,8 @@ Command indexCommand() {
             .description = "A compact table of one OS release's classes and methods, for --system",
             .formats = "text json",
             .takes = NeedsOutput,
-            .examples = "catscan index RuntimeRoot -o ios18.index",
+            .examples = "catscan index RuntimeRoot -o ios18.index\n"
+                        "catscan index dyld_shared_cache_arm64e -o ios26.index",
             .run = makeIndex,
             .prepare = prepare};
 }
