@@ -8,7 +8,7 @@ llvm_tools=${CATSCAN_LLVM_TOOLS:-/usr/lib/llvm-19/bin}
 build_packages=(g++ cmake ninja-build pkg-config llvm-19-dev libzstd-dev zlib1g-dev libcli11-dev libfmt-dev
     nlohmann-json3-dev libplist-dev libzip-dev libdeflate-dev libarchive-dev libcapstone-dev libutf8proc-dev)
 fixture_packages=(clang-19 lld-19 llvm-19)
-test_packages=(libgtest-dev libgmock-dev zip)
+test_packages=(libgtest-dev libgmock-dev zip xz-utils)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck python3-venv)
 export root llvm_tools build_packages fixture_packages test_packages lint_packages
 

@@ -22,7 +22,7 @@ target_compile_options(catscan_test_support PRIVATE -fno-sanitize=all)
 add_dependencies(catscan_tests catscan_program)
 gtest_discover_tests(catscan_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
-add_executable(catscan_bench bench/main.cpp bench/shapes.cpp)
+add_executable(catscan_bench bench/main.cpp bench/shapes.cpp bench/large_cache.cpp)
 target_compile_options(catscan_bench PRIVATE -O1 -fno-sanitize=all)
 target_link_libraries(catscan_bench PRIVATE catscan_test_support)
 target_compile_definitions(catscan_bench PRIVATE CATSCAN_BENCH_CACHE="${PROJECT_BINARY_DIR}/bench")

@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "cli/run.h"
 #include "report/report.h"
+#include "support/naming.h"
 
 #include <deque>
 

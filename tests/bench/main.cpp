@@ -1,4 +1,5 @@
 // Times every command in every format beside llvm-objdump. docs/performance.md has the method and the figures.
+#include "large_cache.h"
 #include "shapes.h"
 #include "support/format.h"
 
@@ -168,6 +169,28 @@ void timeShape(std::string_view shape, bool everyForm, const Path& cache) {
     }
 }
 
+void timeSharedCache() {
+    const TemporaryFolder scratch;
+    const std::string cache = scratch / "dyld_shared_cache_arm64e";
+    const std::string index = scratch / "os.index";
+    writeLargeCache(cache);
+    const Toolchain tools(scratch / "app", {});
+    const std::string app = tools.executable(
+        "App",
+        {tools.object("app", "@implementation NSString (App) - (void)performStep3:(id)a withObject:(id)b {} @end "
+                             "@implementation NSObject (App) - (void)app_own {} @end "
+                             "@interface Own : NSObject @end @implementation Own @end")});
+    const std::vector<Timed> commands{{"index", {CATSCAN_PROGRAM, "index", cache, "-o", index}},
+                                      {"check with the cache", {CATSCAN_PROGRAM, "check", app, "--system", cache}},
+                                      {"check with its index", {CATSCAN_PROGRAM, "check", app, "--system", index}},
+                                      {"classes of one image", {CATSCAN_PROGRAM, "classes", cache, "--image", "Kit7"}}};
+    Costs costs = measure(commands, "true");
+    std::cout << "\n### shared-cache\n\n| Work | ms | MB |\n|---|---|---|\n";
+    for (const Timed& command : commands)
+        std::cout << fmt::format("| {} | {:.1f} | {:.0f} |\n", command.label, costs[command.label].milliseconds,
+                                 costs[command.label].megabytes);
+}
+
 Subject subjectFor(const Path& file) {
     Inputs inputs({file});
     const bool isZip = file.extension() == ".ipa" || file.extension() == ".zip";
@@ -190,10 +213,13 @@ int main(int count, char** arguments) try {
     if (words.empty()) {
         words.assign(shapeNames().begin(), shapeNames().end());
         words.push_back(testdata("encodings/bin/armv7"));
+        words.emplace_back("shared-cache");
     }
     for (const std::string& word : words) {
         if (std::ranges::count(shapeNames(), word) != 0)
             timeShape(word, everyForm, CATSCAN_BENCH_CACHE);
+        else if (word == "shared-cache")
+            timeSharedCache();
         else
             timeSubject(subjectFor(word));
     }

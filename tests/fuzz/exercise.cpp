@@ -3,6 +3,8 @@
 #include "cli/run.h"
 #include "support/format.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/xxhash.h>
 #include <nlohmann/json.hpp>
@@ -33,6 +35,24 @@ std::string faultOf(const Words& words, const Path& file) {
     return fault == nullptr ? "" : fmt::format("{} from: catscan {}\n{}", fault, joined(words, " "), err);
 }
 
+std::vector<Words> commandsForCache(llvm::StringRef bytes, const Path& file) {
+    remove_all(file.parent_path());
+    llvm::SmallVector<llvm::StringRef> parts;
+    bytes.split(parts, kSubCacheMark, /*MaxSplit=*/32);
+    writeFile(file, parts.front());
+    for (const llvm::StringRef part : llvm::drop_begin(parts)) {
+        const auto [suffix, contents] = part.split('\0');
+        if (suffix.size() < 32 && suffix.starts_with(".") && !suffix.contains('/'))
+            writeFile(file.native() + suffix.str(), contents);
+    }
+    const std::string app = testdata("caches/App");
+    return {{"classes", file, "--format", "json"},
+            {"categories", file},
+            {"check", app, "--system", file, "--format", "json"},
+            {"order", app, "--system", file, "--all-classes"},
+            {"index", file, "-o", file.parent_path() / "index"}};
+}
+
 std::vector<Words> commandsFor(std::string_view target, std::string_view bytes, const Path& folder, Path& file) {
     const std::string image = companionImage();
     if (target == "container" && !bytes.starts_with("PK")) {
@@ -43,6 +63,8 @@ std::vector<Words> commandsFor(std::string_view target, std::string_view bytes, 
             copy_file(image, file / "A.app/A");
         return {{file, "--format", "json"}};
     }
+    if (target == "cache")
+        return commandsForCache(bytes, file);
     writeFile(file, bytes);
     if (target == "origin")
         return {{"check", image, bytes.starts_with("\xCF\xFA") ? "--dsym" : "--link-map", file, "--format", "json"}};

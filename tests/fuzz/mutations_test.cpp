@@ -1,10 +1,19 @@
 #include "fuzz/exercise.h"
+#include "support/caches.h"
 #include "support/fixture.h"
 
 #include <random>
 
 namespace catscan::test {
 namespace {
+
+std::string cacheAsOneFile(const TestCache& cache) {
+    std::string bytes = readFile(cache.main);
+    for (const std::string& name : columns(cache.expected.at("files"), {"name"}))
+        if (const std::size_t dot = name.find('.'); dot != std::string::npos)
+            bytes += fmt::format("{}{}{}{}", kSubCacheMark, name.substr(dot), '\0', readFile(cache.folder / name));
+    return bytes;
+}
 
 /// Small, well-formed files of each kind that the fuzzers take.
 Words seedsFor(std::string_view target) {
@@ -37,10 +46,13 @@ Words seedsFor(std::string_view target) {
         for (const Path& file : {folder / "a.zip", folder / "b.zip", testdata("demo/Info.plist"),
                                  testdata("fuzz/binary.plist"), testdata("fuzz/xcframework.plist")})
             add(file);
+    } else if (target == "cache") {
+        for (const char* name : {"ios14-arm64e", "ios15-arm64", "ios26-simulator-arm64", "ios26-arm64e-typeoffsets"})
+            seeds.push_back(cacheAsOneFile({name, folder.path()}));
     } else {
         for (const char* name : target == "origin" ? std::vector{"fuzz/companion.map", "fuzz/companion.dwarf"}
                                                    : std::vector{"stored/baseline-1.json", "stored/snapshot-1.json",
-                                                                 "stored/system-2.index"})
+                                                                 "stored/system-2.index", "stored/system-3.index"})
             add(testdata(name));
     }
     return seeds;
@@ -78,7 +90,7 @@ TEST_P(Mutations, SeedsAreClean) {
 TEST_P(Mutations, EndWithAResultOrANamedError) {
     const Words seeds = seedsFor(GetParam());
     std::mt19937 random(1);
-    // 10,000 in all, and a tenth of that under the sanitizers.
+    // 11,000 in all, and a tenth of that under the sanitizers.
     const unsigned count = (GetParam() == "image" ? 6000 : 1000) / (CATSCAN_SANITIZED ? 10 : 1);
     for (unsigned number = 0; number < count; ++number) {
         const std::string bytes = mutated(seeds[number % seeds.size()], random);

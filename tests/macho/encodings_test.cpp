@@ -99,7 +99,7 @@ TEST_F(Encodings, OtherFormatsAreRefusedByName) {
     };
     EXPECT_THAT(refusal({"order", encoding("i386-legacy")}),
                 AllOf(HasSubstr("i386-legacy"), HasSubstr("legacy i386 __OBJC")));
-    EXPECT_THAT(refusalOf("cache", "dyld_v1  arm64e and so on"), HasSubstr("cache: is a dyld shared cache"));
+    EXPECT_THAT(refusalOf("cache", "dyld_v1  arm64e and so on"), HasSubstr("cache: dyld_cache_header"));
     EXPECT_THAT(refusalOf("elf", "\177ELF and so on"), HasSubstr("ELF"));
     EXPECT_THAT(refusalOf("pe", "MZ and so on"), HasSubstr("PE"));
     EXPECT_THAT(refusalOf("empty", ""), HasSubstr("is empty"));

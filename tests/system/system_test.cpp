@@ -91,8 +91,9 @@ TEST_F(System, ADamagedOrNewerIndexIsRefused) {
     Patch patch(index);
     EXPECT_THAT(refusal({"check", image, "--system", writeFile(folder / "cut", patch.bytes.substr(0, 200))}),
                 HasSubstr("cut: the system index is damaged"));
-    EXPECT_THAT(refusal({"check", image, "--system", patch.set(16, 3U).save()}), HasSubstr("version 3"));
-    EXPECT_THAT(refusal({"check", image, "--system", image}), HasSubstr("neither a folder nor a system index"));
+    EXPECT_THAT(refusal({"check", image, "--system", patch.set(16, 4U).save()}), HasSubstr("version 4"));
+    EXPECT_THAT(refusal({"check", image, "--system", image}),
+                HasSubstr("not a folder, a dyld shared cache or a system index"));
 }
 
 TEST_F(System, DamageInASystemImageNamesTheFileThatWasRead) {
