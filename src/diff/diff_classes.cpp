@@ -191,8 +191,26 @@ private:
                                 {name_, after.front().provider});
             else if (winners == WinnerComparison::Unknowable && before.size() == after.size())
                 addUnknown(Unknown::Question::Winner, after.front());
+            if (winners != WinnerComparison::Changed)
+                compareSystemRivals(before, after);
         }
         matchProviders(before, after, contests);
+    }
+
+    /// For a method of the inputs' that the system has gained too. The same code runs, but now in place of Apple's.
+    void compareSystemRivals(Entries before, Entries after) {
+        const auto systemEntry = [](Entries entries, const ProcessBehaviour& process) {
+            return std::ranges::find_if(
+                entries, [&](const MethodBehaviour& entry) { return process.isSystemRole(entry.provider.image); });
+        };
+        const auto gained = systemEntry(after, pair_.after);
+        if (!pair_.before.hasSystem || systemEntry(before, pair_.before) != before.end() || gained == after.end())
+            return;
+        Change& change = found_.changes.emplace_back(changeFor(Kind::MethodAdded, after.front(), pair_.after));
+        change.otherImage = gained->provider.image;
+        change.cause = fmt::format("added to the system's {}, and replaced by {}", change.otherImage,
+                                   describe(name_, after.front().provider, change.image));
+        change.message = fmt::format("{} was {}", messageOf(*gained), change.cause);
     }
 
     void matchProviders(Entries before, Entries after, bool contests) {

@@ -46,13 +46,14 @@ ListRef ownList(const Slice& slice, const Record& ro, FieldLayout field) {
     if (!isListOfLists(slice, stored))
         return stored;
     const ListOfLists lists(slice, stored);
-    const ListRef own = lists.at(lists.size() - 1U);
-    if (!own)
-        return own;
-    // The builder gives a class that had no methods an empty list.
-    const Record header(slice, own.address, entsize_list_t::kEnd);
-    const bool isFiller =
-        field.pointers == class_ro_t::kBaseMethods.pointers && header.integer(entsize_list_t::kCount) == 0;
+    return lists.at(lists.size() - 1U);
+}
+
+ListRef ownMethods(const Slice& slice, const Record& ro) {
+    const ListRef own = ownList(slice, ro, class_ro_t::kBaseMethods);
+    // The builder gives an empty list to a class that had no methods.
+    const bool isFiller = own && isListOfLists(slice, ro.list(class_ro_t::kBaseMethods)) &&
+                          Record(slice, own.address, entsize_list_t::kEnd).integer(entsize_list_t::kCount) == 0;
     return isFiller ? ListRef() : own;
 }
 

@@ -216,7 +216,7 @@ void Tables::readClass(Class& cls, std::size_t index) const {
     if (cls.superclass.kind == ClassRef::Kind::Null && cls.isSwift && (cls.flags & kRoRoot) == 0)
         cls.superclass = {.name = "<set by Swift at run time>", .kind = ClassRef::Kind::Unknown};
 
-    cls.methods[Side::Instance] = ownList(slice_, ro, class_ro_t::kBaseMethods);
+    cls.methods[Side::Instance] = ownMethods(slice_, ro);
     cls.protocols = ownList(slice_, ro, class_ro_t::kBaseProtocols);
     cls.ivars = ro.list(class_ro_t::kIvars);
     cls.properties[Side::Instance] = ownList(slice_, ro, class_ro_t::kBaseProperties);
@@ -224,7 +224,7 @@ void Tables::readClass(Class& cls, std::size_t index) const {
     cls.metaclass =
         pattern != nullptr ? pattern->metaclass : Record(slice_, cls.address, class_t::kEnd).address(class_t::kIsa);
     const Record metaRo = readOnlyData(cls.metaclass);
-    cls.methods[Side::Class] = ownList(slice_, metaRo, class_ro_t::kBaseMethods);
+    cls.methods[Side::Class] = ownMethods(slice_, metaRo);
     cls.metaclassProtocols = ownList(slice_, metaRo, class_ro_t::kBaseProtocols);
     cls.properties[Side::Class] = ownList(slice_, metaRo, class_ro_t::kBaseProperties);
 }

@@ -180,6 +180,9 @@ void timeSharedCache() {
         {tools.object("app", "@implementation NSString (App) - (void)performStep3:(id)a withObject:(id)b {} @end "
                              "@implementation NSObject (App) - (void)app_own {} @end "
                              "@interface Own : NSObject @end @implementation Own @end")});
+    if (tryShell(commandLine({CATSCAN_PROGRAM, "check", app, "--system", cache}))
+            .output.find("[replaces-system-method]") == std::string::npos)
+        throw std::runtime_error("check does not find the method that the app replaces in the large cache");
     const std::vector<Timed> commands{{"index", {CATSCAN_PROGRAM, "index", cache, "-o", index}},
                                       {"check with the cache", {CATSCAN_PROGRAM, "check", app, "--system", cache}},
                                       {"check with its index", {CATSCAN_PROGRAM, "check", app, "--system", index}},

@@ -2,6 +2,8 @@
 #include "support/fixture.h"
 #include "system/host.h"
 
+#include <catscan/error.h>
+
 namespace catscan::test {
 namespace {
 

@@ -247,11 +247,14 @@ TEST_F(SharedCache, ImageChoosesOneLibraryAndProtocolsAreRead) {
 TEST_F(SharedCache, DiffShowsWhatAppleNowAlsoHas) {
     const TestCache now = unpack("ios26-simulator-arm64");
     std::string bytes = readFile(now.main);
-    for (std::size_t at = 0; (at = bytes.find("lastPathComponent", at)) != std::string::npos;)
-        bytes[at] = 'p';
+    for (const char* selector : {"lastPathComponent", "nextResponder", "valueForKey:"})
+        for (std::size_t at = 0; (at = bytes.find(selector, at)) != std::string::npos;)
+            bytes[at] = 'X';
     const std::string old = writeFile(folder / "old", bytes);
     const Doc changes = ask({"diff", now.app, now.app, "--system", old, "--system", now.main}, 1).at("changes");
-    EXPECT_THAT(columns(changes, {"class", "selector"}), ElementsAre("NSString lastPathComponent"));
+    EXPECT_THAT(columns(changes, {"kind", "class", "selector"}),
+                ElementsAre("method-added NSObject valueForKey:", "method-added NSString lastPathComponent",
+                            "method-added UIView nextResponder"));
     EXPECT_THAT(ask({"diff", now.app, now.app, "--system", old, "--system", old}).at("changes"), IsEmpty());
 }
 
@@ -260,8 +263,11 @@ TEST_F(SharedCache, AMissingOrMismatchedSubCacheIsNamed) {
     const std::string part = cache.main + ".03.dylddata";
     const auto expectRefusal = [&](const std::string& cause) {
         for (const Words& words : {Words{"classes", cache.main}, Words{"check", cache.app, "--system", cache.folder},
-                                   Words{"index", cache.main, "-o", folder / "os.index"}})
-            EXPECT_THAT(refusal(words), AllOf(HasSubstr(part), HasSubstr(cause)));
+                                   Words{"index", cache.main, "-o", folder / "os.index"}}) {
+            const Result result = cli(words);
+            EXPECT_EQ(result.code, 2);
+            EXPECT_THAT(result.err, AllOf(HasSubstr(part), HasSubstr(cause)));
+        }
     };
     fs::resize_file(part, 20000);
     expectRefusal("truncated");
