@@ -44,7 +44,7 @@ protected:
 
 TEST_F(Docs, ConsoleExamplesPrintWhatTheyShow) {
     std::size_t count = 0;
-    for (const char* page : {"README.md", "docs/commands.md", "docs/rules.md", "docs/ci.md"})
+    for (const char* page : {"README.md", "docs/commands.md", "docs/rules.md", "docs/ci.md", "docs/tasks.md"})
         for (const std::string& block : blocksIn(readFile(kRoot / page), "console")) {
             std::string transcript;
             for (llvm::StringRef line : llvm::split(block, '\n'))
@@ -97,12 +97,13 @@ TEST_F(Docs, OutputMatchesTheSchemas) {
          {demo, stripped, code, damaged.save(), std::string(testdata("damaged/truncated.a"))}) {
         for (Words words :
              {Words{"overview"}, Words{"categories"}, Words{"classes"}, Words{"order", "--all-classes"},
-              Words{"load-order"}, Words{"check"}, Words{"diff", demo},
+              Words{"load-order"}, Words{"check"}, Words{"protocols"}, Words{"swizzles"}, Words{"diff", demo},
               Words{"why", "-[Greeter test]", "-[Local clash]", "-[NSString direct]", "+[Foo initialize]"},
               Words{"snapshot", "-o", folder / "receipt"}}) {
             words.insert(words.end(), {input, "--format", "json"});
             outputs.push_back(cli(words).out);
         }
+        outputs.push_back(cli({"uses", input, "*", "--format", "json"}).out);
         snapshots.push_back(cli({"snapshot", input}).out);
         cli({"check", input, "--write-baseline", folder / "baseline"});
         baselines.push_back(readFile(folder / "baseline"));

@@ -8,9 +8,11 @@
 #include <catscan/baseline.h>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace catscan {

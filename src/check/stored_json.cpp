@@ -5,6 +5,8 @@
 #include "support/format.h"
 #include "support/limits.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
 
 namespace catscan {

@@ -4,9 +4,13 @@
 
 #include "code/image_code.h"
 
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/xxhash.h>
 
+#include <algorithm>
+#include <ranges>
 #include <set>
+#include <utility>
 
 namespace catscan {
 namespace {

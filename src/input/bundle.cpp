@@ -3,6 +3,7 @@
 #include "input/plist_limits.h"
 #include "support/format.h"
 
+#include <llvm/ADT/StringRef.h>
 #include <plist/plist.h>
 
 #include <algorithm>

@@ -3,7 +3,9 @@
 #include "support/format.h"
 #include "support/limits.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <fcntl.h>
 #include <filesystem>
@@ -15,6 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kStandardInput = "-";
 constexpr unsigned kHeadBytes = 64;
 constexpr unsigned kLongestSymlink = 4096;
 
@@ -109,12 +112,12 @@ Node& FileTree::grantStandardInput() {
     const Archive::Entry& entry = top.archive_->entries().front();
     Node& file = childNamed(top, entry.name, Node::Kind::File);
     file.entry_ = &entry;
-    file.givenPath_ = "-";
+    file.givenPath_ = std::string(kStandardInput);
     return file;
 }
 
 Node& FileTree::grant(const std::string& path) {
-    if (path == "-")
+    if (path == kStandardInput)
         return grantStandardInput();
     std::error_code error;
     const fs::path real = fs::canonical(path, error);

@@ -3,6 +3,9 @@
 #include "system/os_table.h"
 
 #include <algorithm>
+#include <mutex>
+#include <set>
+#include <utility>
 
 namespace catscan {
 

@@ -5,7 +5,11 @@
 #include "report/report.h"
 #include "support/format.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <map>
+#include <ranges>
+#include <set>
 
 namespace catscan {
 namespace {

@@ -1,5 +1,8 @@
 #include "report/json_parts.h"
 
+#include <algorithm>
+#include <ranges>
+
 namespace catscan {
 namespace {
 

@@ -4,6 +4,12 @@
 #include "support/format.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
 
 namespace catscan {
 namespace {

@@ -3,6 +3,8 @@
 #include "support/parallel.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 namespace catscan {
 namespace {

@@ -1,6 +1,8 @@
 #include "report/process_text.h"
 #include "report/report.h"
 
+#include <algorithm>
+
 namespace catscan {
 namespace {
 

@@ -7,7 +7,11 @@
 #include "system/index_reader.h"
 #include "system/os_table.h"
 
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
 #include <filesystem>
+#include <map>
 
 namespace catscan {
 namespace {

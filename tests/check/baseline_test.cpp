@@ -138,8 +138,10 @@ TEST_F(Baselines, ADamagedOrNewerFileIsRefusedAndLeftAlone) {
 
 TEST_F(Baselines, StoredFilesOfEveryVersionOpen) {
     const std::string image = testdata("fuzz/companion");
-    EXPECT_EQ(ask({"check", image, "--baseline", testdata("stored/baseline-1.json")}).at("accepted"), 4);
-    EXPECT_THAT(ask({"diff", testdata("stored/snapshot-1.json"), image}).at("changes"), IsEmpty());
+    for (const char* baseline : {"stored/baseline-1.json", "stored/baseline-2.json"})
+        EXPECT_EQ(ask({"check", image, "--baseline", testdata(baseline)}).at("accepted"), 4);
+    for (const char* snapshot : {"stored/snapshot-1.json", "stored/snapshot-2.json"})
+        EXPECT_THAT(ask({"diff", testdata(snapshot), image}).at("changes"), IsEmpty());
     for (const char* index : {"stored/system-2.index"})
         EXPECT_THAT(findings({image, "--system", testdata(index)}),
                     Contains("replaces-system-method error NSObject clash"));

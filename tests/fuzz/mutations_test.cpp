@@ -52,6 +52,7 @@ Words seedsFor(std::string_view target) {
     } else {
         for (const char* name : target == "origin" ? std::vector{"fuzz/companion.map", "fuzz/companion.dwarf"}
                                                    : std::vector{"stored/baseline-1.json", "stored/snapshot-1.json",
+                                                                 "stored/baseline-2.json", "stored/snapshot-2.json",
                                                                  "stored/system-2.index", "stored/system-3.index"})
             add(testdata(name));
     }

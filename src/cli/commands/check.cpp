@@ -1,6 +1,8 @@
 #include "cli/checking.h"
 #include "cli/command.h"
 
+#include <algorithm>
+
 namespace catscan {
 namespace {
 

@@ -4,7 +4,11 @@
 #include "input/slices.h"
 #include "support/format.h"
 
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace catscan {
 namespace {
