@@ -22,7 +22,7 @@ void ImageStore::open(const Node& node, File& file) const {
         file.contents = node.contents();
         if (isSharedCache(file.contents.bytes.view())) {
             if (node.inZip())
-                throw Error("is a dyld shared cache in a zip; unzip it first");
+                throw Error("is a dyld shared cache in an archive; unpack it first");
             file.cache = SharedCache::open(node.path());
             file.slices = {{.arch = file.cache->arch(), .isSharedCache = true}};
             return;

@@ -4,6 +4,7 @@
 #include "loader/image_graph.h"
 
 #include <map>
+#include <mutex>
 
 namespace catscan {
 

@@ -259,6 +259,7 @@ private:
 
         std::vector<TrieEntry> paths;
         std::vector<Address> pathOffsets;
+        pathOffsets.reserve(kImages);
         for (unsigned image = 0; image < kImages; ++image)
             pathOffsets.push_back(header.addText(paths.emplace_back(pathOf(image), image).first));
         header.set(0x1C0, std::array{static_cast<std::uint32_t>(header.end()), kImages});

@@ -234,6 +234,9 @@ TEST_F(SharedCache, ImageChoosesOneLibraryAndProtocolsAreRead) {
     ASSERT_THAT(columns(images, {"name"}), ElementsAre("UIKitCore"));
     EXPECT_THAT(columns(images[0].at("categories"), {"class", "class_image"}),
                 ElementsAre("NSString Foundation", "NSBare Foundation", "NSArray CoreFoundation"));
+    const Result header = cli({"classes", cache.main, "--image", "UIKitCore", "--format", "objc"});
+    EXPECT_THAT(header.out, HasSubstr("@interface UIView : UIResponder"));
+    EXPECT_EQ(header.code, 0);
     Inputs inputs({cache.main});
     Words protocols;
     for (const ImagePtr& image : inputs.images())

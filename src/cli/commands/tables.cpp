@@ -32,7 +32,9 @@ void writeHeaders(Job& job, Table table) {
     Inputs& inputs = job.open(job.arguments.inputs, job.arguments.options);
     const TableView view(inputs.images(), table, job.report().filter);
     MethodRemarks remarks;
-    if (table != Table::Protocols)
+    // A shared cache makes no process to replay.
+    const auto isCached = [](const ImagePtr& image) { return image->info().sharedCache.has_value(); };
+    if (table != Table::Protocols && std::ranges::none_of(inputs.images(), isCached))
         for (const auto& process : inputs.processes())
             remarks.add(*process);
     std::string& output = job.arguments.output;
