@@ -46,7 +46,10 @@ ListRef ownList(const Slice& slice, const Record& ro, FieldLayout field) {
     if (!isListOfLists(slice, stored))
         return stored;
     const ListOfLists lists(slice, stored);
-    return lists.at(lists.size() - 1U);
+    const ListRef own = lists.at(lists.size() - 1U);
+    if (own && !slice.space.isStored(own.address))
+        fail({kStructure, "listOffset"}, stored.address & ~kIsListOfLists, "points outside the cache");
+    return own;
 }
 
 ListRef ownMethods(const Slice& slice, const Record& ro) {
