@@ -75,7 +75,9 @@ std::string_view CodeLayout::codeAt(std::uint64_t address) const {
 }
 
 bool CodeLayout::continuesAt(std::uint64_t function, std::uint64_t end) const {
-    return end - function < kLongestFunction && sectionAt(end) == sectionAt(function) && codeAt(end).data() == codeAt(function).data() + (end - function) && sectionAt(end)->name != kSelectorStubSection;
+    return end - function < kLongestFunction && sectionAt(end) == sectionAt(function) &&
+           codeAt(end).data() == codeAt(function).data() + (end - function) &&
+           sectionAt(end)->name != kSelectorStubSection;
 }
 
 std::optional<std::uint64_t> CodeLayout::functionAround(std::uint64_t address) const {
@@ -125,7 +127,7 @@ void CodeLayout::relocate(std::span<Step> steps) const {
     }
 }
 
-std::vector<Reference> CodeLayout::referencesIn(const Section& section) const {
+CodeLayout::References CodeLayout::referencesIn(const Section& section) const {
     if (instructionSet_ == nullptr || !slice_.space.isStored(section.address) ||
         slice_.space.isEncrypted(section.address))
         return {};
@@ -134,30 +136,33 @@ std::vector<Reference> CodeLayout::referencesIn(const Section& section) const {
     // Each part starts early enough to see the adrp of an address that it completes.
     constexpr std::size_t kPartBytes = std::size_t{512} * 1024;
     constexpr std::size_t kLeadBytes = std::size_t{16} * 1024;
-    return parallelCollect<Reference>(
-        llvm::divideCeil(code.size(), kPartBytes), 1, [&](std::size_t part, std::vector<Reference>& found) {
+    return parallelCollect<std::vector<Reference>>(
+        llvm::divideCeil(code.size(), kPartBytes), 1, [&](std::size_t part, References& found) {
             const std::size_t start = part * kPartBytes;
             const std::size_t lead = std::min(start, kLeadBytes);
-            std::vector<Reference> own;
+            std::vector<Reference>& own = found.emplace_back();
+            own.reserve(std::min(code.size(), kPartBytes) / 12);
             instructionSet_->scan(code.substr(start - lead, lead + kPartBytes + 3), section.address + start - lead,
                                   slice_.commands.sections.front().address, last.address + last.size, own);
-            found.insert(found.end(), std::ranges::lower_bound(own, section.address + start, {}, &Reference::from),
-                         own.end());
+            own.erase(own.begin(), std::ranges::lower_bound(own, section.address + start, {}, &Reference::from));
         });
 }
 
-std::vector<Reference> CodeLayout::readReferences() const {
+CodeLayout::References CodeLayout::readReferences() const {
     const std::vector<CodeRelocation>& relocations = table(relocations_, &CodeLayout::readRelocations);
-    std::vector<Reference> all;
+    References parts;
     // In an arm64 object file, whatever leaves a function has a relocation.
     if (!slice_.commands.isObject() || instructionSet_ != &kArm64)
         for (const Section& section : slice_.commands.sections)
             if (section.isCode() && section.type() != S_SYMBOL_STUBS && section.name != kSelectorStubSection &&
                 section.name != "__stub_helper")
-                llvm::append_range(all, referencesIn(section));
+                std::ranges::move(referencesIn(section), std::back_inserter(parts));
     if (relocations.empty())
-        return all;
+        return parts;
 
+    std::vector<Reference> all;
+    for (const std::vector<Reference>& part : parts)
+        llvm::append_range(all, part);
     std::erase_if(all, [&](const Reference& reference) {
         return std::ranges::binary_search(relocations, reference.from, {}, &CodeRelocation::address);
     });
@@ -171,7 +176,7 @@ std::vector<Reference> CodeLayout::readReferences() const {
             all.back().to = word->value;
     }
     std::ranges::sort(all, {}, &Reference::from);
-    return all;
+    return {all};
 }
 
 std::vector<Reference> CodeLayout::referencesTo(std::span<const std::uint64_t> addresses) const {
@@ -185,9 +190,10 @@ std::vector<Reference> CodeLayout::referencesTo(std::span<const std::uint64_t> a
     for (const std::uint64_t address : wanted)
         mayBeWanted.set(address / 4 % kBits);
     std::vector<Reference> found;
-    for (const Reference& reference : table(references_, &CodeLayout::readReferences))
-        if (mayBeWanted[reference.to / 4 % kBits] && std::ranges::binary_search(wanted, reference.to))
-            found.push_back(reference);
+    for (const std::vector<Reference>& part : table(references_, &CodeLayout::readReferences))
+        for (const Reference& reference : part)
+            if (mayBeWanted[reference.to / 4 % kBits] && std::ranges::binary_search(wanted, reference.to))
+                found.push_back(reference);
     return found;
 }
 

@@ -13,6 +13,9 @@ namespace catscan {
 /// made-up stub and a made-up GOT slot, at addresses above any real one.
 class CodeLayout {
 public:
+    /// In the order of the code, in the parts that were scanned side by side.
+    using References = std::vector<std::vector<Reference>>;
+
     /// `instructionSet` can be null.
     CodeLayout(const Slice& slice, const InstructionSet* instructionSet, ProblemLog& log)
         : slice_(slice), instructionSet_(instructionSet), log_(log) {}
@@ -28,7 +31,7 @@ public:
 
     [[nodiscard]] std::vector<Reference> referencesTo(std::span<const std::uint64_t> addresses) const;
     /// Those that one section makes.
-    [[nodiscard]] std::vector<Reference> referencesIn(const Section& section) const;
+    [[nodiscard]] References referencesIn(const Section& section) const;
 
     [[nodiscard]] std::optional<ImportedSymbol> importAt(std::uint64_t address) const;
     /// What a symbol pointer holds that no fixup describes: a lazy one, or a made-up one.
@@ -47,7 +50,7 @@ private:
     const T& table(const Lazy<T>& value, T (CodeLayout::*read)() const) const;
     [[nodiscard]] NamesByAddress readFunctionStarts() const;
     [[nodiscard]] std::vector<CodeRelocation> readRelocations() const;
-    [[nodiscard]] std::vector<Reference> readReferences() const;
+    [[nodiscard]] References readReferences() const;
     [[nodiscard]] ImportSites readImportSites() const;
     [[nodiscard]] std::uint64_t strideOf(const Section& section) const;
     [[nodiscard]] std::optional<Symbol> indirectSymbol(const Section& section, std::uint64_t address) const;
@@ -58,7 +61,7 @@ private:
     ProblemLog& log_;
     Lazy<NamesByAddress> functionStarts_;
     Lazy<std::vector<CodeRelocation>> relocations_;
-    Lazy<std::vector<Reference>> references_;
+    Lazy<References> references_;
     Lazy<ImportSites> importSites_;
 };
 

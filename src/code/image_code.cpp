@@ -80,7 +80,8 @@ const Function* ImageCode::functionAt(std::uint64_t address) const {
             decoded.isWhole = instructionSet_->decode(part, address + decoded.bytes.size(), decoded.steps);
             decoded.bytes = {first == 0 ? part.data() : decoded.bytes.data(), decoded.bytes.size() + part.size()};
             layout_->relocate(std::span(decoded.steps).subspan(first));
-        } while (decoded.isWhole && decoded.goesOnPastItsEnd() && layout_->continuesAt(address, address + decoded.bytes.size()));
+        } while (decoded.isWhole && decoded.goesOnPastItsEnd() &&
+                 layout_->continuesAt(address, address + decoded.bytes.size()));
         decoded.findFlow();
         return decoded;
     });
@@ -92,7 +93,7 @@ std::uint64_t ImageCode::functionSize(std::uint64_t address) const {
 }
 
 std::optional<std::uint64_t> ImageCode::functionAround(std::uint64_t address) const {
-        // A start without a symbol may be a label in the function before it.
+    // A start without a symbol may be a label in the function before it.
     constexpr unsigned kMostLabels = 8;
     const auto nearest = layout_->functionAround(address);
     auto named = nearest;
@@ -311,9 +312,10 @@ std::vector<Reference> ImageCode::selectorStubsOf(std::span<const std::uint64_t>
     std::vector<Reference> stubs;
     for (const Section& section : slice_.commands.sections)
         if (section.name == kSelectorStubSection && !references.empty())
-            for (const Reference& reference : layout_->referencesIn(section))
-                if (wanted.contains(reference.to))
-                    stubs.push_back({reference.from - loadOffset, reference.to});
+            for (const std::vector<Reference>& part : layout_->referencesIn(section))
+                for (const Reference& reference : part)
+                    if (wanted.contains(reference.to))
+                        stubs.push_back({reference.from - loadOffset, reference.to});
     return stubs;
 }
 

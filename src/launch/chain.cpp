@@ -5,7 +5,6 @@
 
 #include "launch/near_calls.h"
 #include "support/format.h"
-#include "system/api_table.h"
 
 namespace catscan {
 namespace {
@@ -60,7 +59,7 @@ private:
                                   std::string_view selector) override {
         if (call.argument(0).orNull(false) != self_ || !receiver || active_.empty())
             return std::nullopt;
-                const bool isHelper = helpers_.contains(selector) && (result_.isSwizzled || helpers_.contains(selector_));
+        const bool isHelper = helpers_.contains(selector) && (result_.isSwizzled || helpers_.contains(selector_));
         const bool passesOn = selector == selector_ || selector == program_.imp(active_.back()).selector || isHelper ||
                               isHookedFor(call, *receiver, selector);
         return passesOn && !selector.empty() ? std::optional(send(call, *receiver, selector)) : std::nullopt;
@@ -70,7 +69,7 @@ private:
         return call.argument(0).orNull(false) == self_ ? std::optional(enter(call, imp.orNull(false))) : std::nullopt;
     }
 
-        /// Whether the message that is being traced is the helper of a hook on this other selector.
+    /// Whether the message that is being traced is the helper of a hook on this other selector.
     bool isHookedFor(const Invocation& call, Receiver receiver, std::string_view selector) {
         if (selector.empty() || !helpers_.contains(selector_))
             return false;
@@ -81,7 +80,7 @@ private:
         return lookUp(std::optional(receiver), runsHelper).has_value();
     }
 
-bool send(const Invocation& call, Receiver receiver, std::string_view selector) {
+    bool send(const Invocation& call, Receiver receiver, std::string_view selector) {
         const MethodTable::Found found = call.methods().find(receiver, selector);
         result_.isSwizzled |= found.isChanged;
         result_.isEndingCertain &= !found.isInDoubt;
@@ -91,7 +90,7 @@ bool send(const Invocation& call, Receiver receiver, std::string_view selector) 
             return enter(call, found.imp);
 
         // A class that was not read may have any method of Apple's, but not one that only the inputs have heard of.
-        const bool isTheInputs = !program_.implementersOf(selector).empty() && !ApiTable::declaresAnywhere(selector);
+        const bool isTheInputs = !program_.implementersOf(selector).empty() && !program_.isApples(selector);
         if (!receiver.cls->chainIsRead && !isTheInputs) {
             isCutShort_ = true;
             return call.finishUnknown();

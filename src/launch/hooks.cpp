@@ -83,7 +83,7 @@ private:
             entry == nullptr && change.before.is(Value::Kind::Imp) && !program_.imp(change.before).isOutsideInputs();
         const bool isTheInputs = slot.isKnown() ? wasCopiedIn || (entry != nullptr && !entry->image->info().isSystem)
                                                 : !program_.implementersOf(slot.selector).empty();
-        return {isTheInputs && !ApiTable::declaresAnywhere(slot.selector),
+        return {isTheInputs && !program_.isApples(slot.selector),
                 llvm::StringRef(slot.selector).contains_insensitive(program_.slot(other.slot).selector),
                 isTheInputs,
                 entry != nullptr && entry->image == by_.image,

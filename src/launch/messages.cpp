@@ -2,7 +2,6 @@
 
 #include "launch/system_methods.h"
 #include "runtime/runtime.h"
-#include "system/api_table.h"
 
 namespace catscan {
 namespace {
@@ -34,7 +33,7 @@ bool initialize(const Invocation& call, const RuntimeClass* cls) {
 /// A selector that Apple declares is taken to be sent to one of Apple's objects. Any other can only reach the inputs'
 /// methods of that name.
 bool sendToUnknown(const Invocation& call, std::string_view selector) {
-    if (ApiTable::declaresAnywhere(selector))
+    if (call.program.isApples(selector))
         return callSystemMethod(call, selector);
     const std::span<const Program::Implementer> implementers = call.program.implementersOf(selector);
     if (implementers.size() > kMostGuesses)
@@ -82,7 +81,7 @@ bool sendMessage(const Invocation& call, std::optional<Receiver> start) {
         return call.machine.runImp(call.state, imp);
     // A class of a library that was not read may do anything.
     if (receiver->cls->isExternal() && !receiver->cls->isDeclared() && call.program.runtime()->mayLackCode() &&
-        !ApiTable::declaresAnywhere(selector))
+        !call.program.isApples(selector))
         call.machine.loseTrack();
     return callSystemMethod(call, selector);
 }

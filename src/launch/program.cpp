@@ -1,6 +1,7 @@
 #include "launch/program.h"
 
 #include "runtime/runtime.h"
+#include "system/api_table.h"
 #include "system/os_table.h"
 
 namespace catscan {
@@ -173,6 +174,13 @@ Value Program::makeClass(std::string_view name, const RuntimeClass* superclass) 
     return classValue({&madeUpClasses_.emplace_back(RuntimeClass{.name = name, .superclass = superclass},
                                                     RealizedClass::State::Linked),
                        Side::Instance});
+}
+
+bool Program::isApples(std::string_view selector) {
+    const auto [place, isNew] = areApples_.try_emplace(selector);
+    if (isNew)
+        place->second = ApiTable::declaresAnywhere(selector);
+    return place->second;
 }
 
 Value Program::allocateClassPair(std::string_view name, const RuntimeClass* superclass) {

@@ -103,6 +103,8 @@ public:
     };
     /// The inputs' methods of this name, on any class.
     std::span<const Implementer> implementersOf(std::string_view selector);
+    /// Whether Apple's public API has this selector, on any class.
+    bool isApples(std::string_view selector);
 
 private:
     Value makeClass(std::string_view name, const RuntimeClass* superclass);
@@ -125,6 +127,7 @@ private:
     std::multimap<std::pair<std::uint64_t, std::string_view>, std::uint32_t> impNumbers_; ///< By address and selector.
     std::deque<RealizedClass> madeUpClasses_;
     llvm::DenseSet<const RuntimeClass*> allocatedClasses_;
+    llvm::StringMap<bool> areApples_;
     ViewMap<Value> classesByName_;
     llvm::DenseMap<std::pair<std::uint32_t, llvm::StringRef>, Value> imports_;
     ViewMap<std::optional<Value>> flatExports_;
