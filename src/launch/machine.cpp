@@ -22,9 +22,6 @@ constexpr std::uint64_t kAllocaBytes = 4096;
 constexpr std::size_t kDeepestCall = 48;
 constexpr unsigned kMostDecidedTurns = 512;
 constexpr unsigned kMostUndecidedTurns = 3;
-/// Only a run that has taken this many passes over idle calls, so an ordinary launch is followed in full.
-constexpr std::uint64_t kStepsInLongRun = 10'000;
-constexpr std::size_t kStepsInSmallFunction = 24;
 /// Each path that waits holds a copy of the registers.
 constexpr std::size_t kMostWaiting = 1024;
 
@@ -287,20 +284,11 @@ bool Machine::enter(State& state, CodeAddress function) {
         return Invocation(*this, state).finishUnknown();
     }
 
-    const auto call =
-        stepsTaken() > kStepsInLongRun ? IdleCalls::keyOf(Invocation(*this, state), function) : std::nullopt;
-    // Outlined code is small, and has effects on its caller's registers.
-    if (call && decoded->steps.size() > kStepsInSmallFunction && idleCalls_.isKnown(*call))
-        return Invocation(*this, state).finishUnknown();
-
-    const std::uint64_t accessesBefore = methodAccesses;
     const std::uint32_t furthestExit = std::exchange(state.furthestExit, 0);
     frames_.push_back({function, function.address});
     const bool returns = Activation(*this, function.image, *decoded).run(state);
     frames_.pop_back();
     state.furthestExit = furthestExit;
-    if (call && returns && methodAccesses == accessesBefore)
-        idleCalls_.add(*call);
     return returns;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "launch/idle_calls.h"
 #include "launch/invocation.h"
 #include "launch/memory.h"
 
@@ -75,8 +74,6 @@ public:
     const Options options;
     /// What deferred blocks would change.
     std::vector<MethodChange> deferredChanges;
-    /// How often the code has called the runtime about a class, a method or an associated object.
-    std::uint64_t methodAccesses = 0;
 
 private:
     class Activation;
@@ -88,7 +85,6 @@ private:
     std::int64_t stepsLeft_;
     bool hasLostTrack_ = false;
     unsigned deferrals_ = 0;
-    IdleCalls idleCalls_;
 };
 
 } // namespace catscan

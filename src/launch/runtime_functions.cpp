@@ -297,8 +297,6 @@ bool callImport(const Invocation& call, std::string_view symbol) {
             stub->selector);
     llvm::StringRef name = symbol;
     name.consume_front("_");
-    if (name.starts_with("class_") || name.starts_with("method_") || name == "objc_setAssociatedObject")
-        ++call.machine.methodAccesses;
     if (const Model model = modelOf(name))
         return model(call);
     // objc_retain_x19 and its kin take the object in the register that they name.
