@@ -328,11 +328,10 @@ private:
             return false;
         const Operand from = read(1);
         const bool isMove = id == ARM64_INS_MOV || id == ARM64_INS_INS || id == ARM64_INS_FMOV;
-        if (id == ARM64_INS_MOVI && from == Operand::number(0))
-            out_.moveHalves(first_.number, from, from);
-        else if (from.kind != Operand::Kind::InRegister)
+        const bool isZeroing = id == ARM64_INS_MOVI && from == Operand::number(0);
+        if (!isZeroing && from.kind != Operand::Kind::InRegister)
             return false;
-        else if (id == ARM64_INS_DUP && operands_[0].vas == ARM64_VAS_2D)
+        if (isZeroing || (id == ARM64_INS_DUP && operands_[0].vas == ARM64_VAS_2D))
             out_.moveHalves(first_.number, from, from);
         else if (isMove && isHalf(operands_[0]))
             out_.move(first_.number + operands_[0].vector_index, from);

@@ -42,9 +42,9 @@ std::optional<Register> numberOf(unsigned reg) {
         return kStackPointer;
     if (const unsigned vector = reg - X86_REG_XMM0; vector < 16)
         return kFirstVectorHalf + 2 * vector;
-    for (Register number = 0; number < kRegisters.size(); ++number)
+    for (std::size_t number = 0; number < kRegisters.size(); ++number)
         if (std::ranges::count(kRegisters[number], reg) != 0)
-            return number;
+            return static_cast<Register>(number);
     return std::nullopt;
 }
 

@@ -161,7 +161,11 @@ private:
         const Value b = read(state, step.b);
         switch (step.op) {
         case Op::Move: write(state, step, a); break;
-        case Op::Load: write(state, step, memory_.load(state, a.plus(b.number), step.size)); break;
+        case Op::Load:
+            write(state, step, memory_.load(state, a.plus(b.number), step.size));
+            if (program_.isInImage(a))
+                machine_.observer.onLoad(program_, state.registers[step.to]);
+            break;
         case Op::Store: memory_.store(state, a.plus(b.number), state.registers[step.to], step.size); break;
         case Op::Select: {
             const auto holds = state.flags.hold(step.condition);

@@ -12,6 +12,8 @@ public:
 
     /// Whether to follow a call. One that is not followed gives an unknown result.
     virtual bool enters(CodeAddress /*function*/, const Machine& /*machine*/) { return true; }
+    /// After a load from one of the images.
+    virtual void onLoad(Program& /*program*/, Value /*loaded*/) {}
     /// Before a call to a library that was not read.
     virtual void onImport(std::string_view /*symbol*/, const Invocation& /*call*/) {}
     /// Before a message is looked up. If this returns a value, the message is handled, and that is whether the path

@@ -56,6 +56,8 @@ class SendObserver final : public NearCalls {
 public:
     SendObserver() : NearCalls(kOutlinedCode) {}
 
+    void onLoad(Program& program, Value value) override { loaded.insert(program.selectorOf(value)); }
+
     void onImport(std::string_view symbol, const Invocation& call) override {
         // These take the place for their result first.
         if (symbol.starts_with("_objc_msgSend") && symbol.ends_with("_stret"))
@@ -82,6 +84,7 @@ public:
 
     ViewMap<std::optional<Receiver>> sent;
     ViewSet mentioned;
+    ViewSet loaded;
     ViewSet notToDelegate;
 
 private:
@@ -98,7 +101,7 @@ Senders::Senders(const Runtime& runtime)
       allowance_(program_) {}
 
 /// `uses` are those of one function. A call to a selector stub is a send for certain.
-void Senders::classify(CodeAddress function, std::span<Use> uses) const {
+void Senders::classify(CodeAddress function, std::vector<Use>& uses) const {
     SendObserver observer;
     Machine machine(program_, memory_, observer,
                     {.steps = allowance_.forRunIn(function.image, kStepsInOneFunction),
@@ -116,6 +119,12 @@ void Senders::classify(CodeAddress function, std::span<Use> uses) const {
             use.receiver = sent->second;
         }
     }
+    // The scan does not decode, so some of what it finds only looks like a reference.
+    const Function* decoded = program_.code(function.image).functionAt(function.address);
+    if (decoded != nullptr && decoded->isWhole && !machine.isExhausted())
+        std::erase_if(uses, [&](const Use& use) {
+            return use.kind == Sender::Kind::Reference && !observer.loaded.contains(use.selector);
+        });
 }
 
 std::vector<Senders::Use> Senders::usesOf(Wanted wanted) const {
@@ -137,10 +146,11 @@ std::vector<Senders::Use> Senders::usesOf(Wanted wanted) const {
                 uses.push_back({{image, function, found.address, Sender::Kind::Reference}, found.selector});
             if (found.isThroughStub)
                 uses[place->second].kind = Sender::Kind::Send;
-            inCode.insert(found.selector);
         }
         for (auto& [function, uses] : byFunction) {
             classify({number, function}, uses);
+            for (const Use& use : uses)
+                inCode.insert(use.selector);
             llvm::append_range(all, uses);
         }
         for (const SelectorReference& reference : code.selectorReferences())

@@ -34,7 +34,7 @@ public:
     [[nodiscard]] std::span<const Program::Implementer> implementersOf(std::string_view selector) const;
 
 private:
-    void classify(CodeAddress function, std::span<Use> uses) const;
+    void classify(CodeAddress function, std::vector<Use>& uses) const;
 
     mutable std::mutex mutex_;
     mutable Program program_;

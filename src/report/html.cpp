@@ -91,7 +91,8 @@ void writeSenders(Json& json, const Process& process, const CheckResult& result)
     if (!senders.empty())
         for (const Senders::Use& use :
              process.senders().usesOf([&](std::string_view selector) { return senders.contains(selector); }))
-            senders[use.selector].push_back(use);
+            if (use.function)
+                senders[use.selector].push_back(use);
     json.key("senders").array(senders, [&](const auto& each) {
         json.beginObject().key("selector").string(each.first).key("count").number(each.second.size());
         json.key("sent_by").array(each.second | std::views::take(kMostNamed),

@@ -91,6 +91,8 @@ std::string timeLibrary(const Subject& subject) {
                                std::string(order.lists.back().methods.entries.back().selector)};
     });
     timeCall("loadOrder", [&] { static_cast<void>(process.loadOrder()); });
+    timeCall("swizzles", [&] { static_cast<void>(process.swizzles()); });
+    timeCall("uses", [&] { static_cast<void>(process.uses({&message.selector, 1})); });
     timeCall("why", [&] { static_cast<void>(process.why({&message, 1})); });
     timeCall("check", [&] { check(*inputs); });
     timeCall("diff", [&] { diff(Snapshot(*inputs), Snapshot(*inputs)); });
@@ -119,16 +121,19 @@ Costs timeSubject(const Subject& subject) {
     };
     const Words plain{"text", "json"};
     const Words tables{"text", "json", "csv"};
-    const Words gates{"text", "json", "xcode", "sarif"};
+    const Words gates{"text", "json", "markdown", "xcode", "sarif"};
     const std::string input = subject.input;
     const std::string snapshot = scratch / "snapshot";
     time("overview", {input}, plain);
-    for (const char* command : {"categories", "classes", "order"})
-        time(command, {command, input}, tables);
+    for (const char* command : {"categories", "classes", "protocols"})
+        time(command, {command, input}, {"text", "json", "csv", "objc"});
+    time("order", {"order", input}, tables);
     time("order --all-classes", {"order", input, "--all-classes"}, tables);
     time("why", {"why", input, message}, plain);
     time("why --selector", {"why", input, "--selector", Message::parse(message).value().selector}, {"text"});
     time("load-order", {"load-order", input}, plain);
+    time("swizzles", {"swizzles", input}, {"text", "json", "markdown"});
+    time("uses", {"uses", input, Message::parse(message).value().selector}, plain);
     time("check", {"check", input}, gates);
     time("snapshot", {"snapshot", input, "-o", snapshot}, {"text"});
     time("diff", {"diff", input, subject.other}, gates, 2);

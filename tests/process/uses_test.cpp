@@ -76,6 +76,25 @@ TEST_F(Uses, AListFromALetterAndStringsAreFound) {
                 ElementsAre("_one one false", "_two: two true"));
 }
 
+TEST_F(Uses, WhatOnlyLooksLikeAReferenceIsNone) {
+    // In `other`, x8 no longer holds the page of the selector reference.
+    const Path object = tools.compile(writeFile(folder / "a.s", R"(
+_named: adrp x8, reference@PAGE
+    ldr x0, [x8, reference@PAGEOFF]
+    ret
+_other: mov x8, x0
+    ldr x0, [x8, reference@PAGEOFF]
+    ret
+    .section __TEXT,__objc_methname,cstring_literals
+name: .asciz "wanted"
+    .section __DATA,__objc_selrefs,literal_pointers,no_dead_strip
+    .p2align 3
+reference: .quad name
+)"),
+                                      "a.o");
+    EXPECT_THAT(senders({"uses", tools.executable("App", {object}), "wanted"}, {"function"}), ElementsAre("named"));
+}
+
 TEST_F(Uses, ConflictsThatHurtComeFirst) {
     const auto pair = [](const char* name) {
         return category("NSString", name, R"(- (void)idle { puts("same"); } - (void)used SAY)");

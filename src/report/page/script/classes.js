@@ -16,7 +16,7 @@ function drawSenders({ selector }) {
   process.sendersBySelector ??= new Map(process.senders.map((each) => [each.selector, each]));
   const found = process.sendersBySelector.get(selector);
   if (!found) return null;
-  const names = found.sent_by.map((sender) => `${sender.function ?? "data"} in ${sender.image}`);
+  const names = found.sent_by.map((sender) => `${sender.function} in ${sender.image}`);
   const rest = found.count - names.length;
   return div("senders dim", found.count === 0 ? "nothing that was read sends it" : `sent by ${names.join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`);
 }
