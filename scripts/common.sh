@@ -9,7 +9,7 @@ build_packages=(g++ cmake ninja-build pkg-config llvm-19-dev libzstd-dev zlib1g-
     nlohmann-json3-dev libplist-dev libzip-dev libdeflate-dev libarchive-dev libcapstone-dev libutf8proc-dev)
 fixture_packages=(clang-19 lld-19 llvm-19)
 test_packages=(libgtest-dev libgmock-dev zip xz-utils)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck python3-venv)
+lint_packages=(clang-format-19 clang-tidy-19  shellcheck)
 export root llvm_tools build_packages fixture_packages test_packages lint_packages
 
 # Installs those of the Debian packages that are missing. Elsewhere, it leaves the tools to be found or not.

@@ -13,9 +13,12 @@ std::optional<std::uint32_t> Function::stepAt(std::uint64_t target) const {
 }
 
 bool Function::goesOnPastItsEnd() const {
-    const auto branchesToEnd = [&](const Step& step) { return step.isBranch() && step.a.kind == Operand::Kind::Address && step.a.value == address + bytes.size(); };
+    const auto branchesToEnd = [&](const Step& step) {
+        return step.isBranch() && step.a.kind == Operand::Kind::Address && step.a.value == address + bytes.size();
+    };
     // A call that comes last is one that does not return.
-    return !steps.empty() && ((steps.back().goesOn() && steps.back().op != Step::Op::Call) || std::ranges::any_of(steps, branchesToEnd));
+    return !steps.empty() &&
+           ((steps.back().goesOn() && steps.back().op != Step::Op::Call) || std::ranges::any_of(steps, branchesToEnd));
 }
 
 void Function::findFlow() {

@@ -120,7 +120,8 @@ TEST_F(Loader, AWeakLibraryIsMissingOnlyIfNoSystemPathIsLeft) {
     const Path extension = tools.object("extension", category("Foo", "A"));
     EXPECT_THAT(askProcess({"order", tools.executable("Missing", {extension, "-weak_library", gone})}).at("classes"),
                 IsEmpty());
-    EXPECT_THAT(columns(askProcess({"order", tools.executable("Unknown", {extension, "-weak_library", gone, "-rpath", "/usr/local/lib"})})
+    EXPECT_THAT(columns(askProcess({"order", tools.executable("Unknown", {extension, "-weak_library", gone, "-rpath",
+                                                                          "/usr/local/lib"})})
                             .at("classes"),
                         {"name", "external"}),
                 ElementsAre("Foo true"));
