@@ -73,7 +73,7 @@ bool isAnonymous(const EncodedType& record) {
 
 /// What tells two structs apart. Nested ones go by name, since encodings leave out their fields at some depth.
 std::string layoutOf(const EncodedType& type, bool isOutermost = true) {
-    std::string layout = fmt::format("{}{}", type.code, type.count);
+    std::string layout = fmt::format("{}{}", type.kind == Kind::Block ? '&' : type.code, type.count);
     const bool isRecord = type.kind == Kind::Struct || type.kind == Kind::Union;
     if (isRecord)
         layout += type.name;

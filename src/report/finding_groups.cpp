@@ -141,14 +141,14 @@ FindingGroup groupOf(Members members) {
         rules.insert(finding->rule->name);
     group.label = llvm::join(rules, ", ");
 
-    if (shown.size() <= 1 && !(shown.empty() && group.findings.size() > 1))
+    const bool isLibraryTwice = first.cause.starts_with(kLibraryTwiceCause);
+    const bool hasOneConflict = first.cause.starts_with(kOverlapCause) && !shown.empty() && conflicts.size() <= 1;
+    if (shown.size() == 1 || group.findings.size() == 1 || hasOneConflict)
         describeOne(group, first);
-    else if (first.cause.starts_with(kLibraryTwiceCause))
+    else if (isLibraryTwice)
         describeLibraryTwice(group);
     else if (conflicts.size() > 1)
         describeOverlap(group, conflicts);
-    else if (first.cause.starts_with(kOverlapCause) && !shown.empty())
-        describeOne(group, first);
     else
         describeMany(group);
     const auto isOSError = [](const Finding* finding) { return is(finding, "os-dependent-winner"); };

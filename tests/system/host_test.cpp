@@ -65,7 +65,8 @@ TEST_F(HostSearch, ASimulatorBuildGetsTheNewestRuntimeOfItsPlatform) {
 }
 
 TEST_F(HostSearch, NoMatchIsAnError) {
-    ASSERT_EQ(addRuntime(builtCaches / "iOS-26-0", Version::of(26)), host.cacheFor(kSimulator, "arm64"));
+    const std::string cache = addRuntime(builtCaches / "iOS-26-0", Version::of(26));
+    ASSERT_EQ(host.cacheFor(kSimulator, "arm64"), cache);
     EXPECT_THAT(failureFor(kSimulator, "x86_64"), HasSubstr("no dyld shared cache for ios-simulator (x86_64)"));
     EXPECT_THAT(failureFor(kMac, "arm64"), HasSubstr("no dyld shared cache for macos"));
     EXPECT_THAT(failureFor({Platform::IOS}, "arm64"), HasSubstr("no cache for ios devices"));
