@@ -1,7 +1,6 @@
 #include "report/method_remarks.h"
 
 #include "support/format.h"
-#include "support/string_map.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -13,16 +12,16 @@ void MethodRemarks::add(const Process& process) {
             continue;
         for (const Side side : kSides) {
             const MethodOrder order(*cls, side);
-            ViewMap<MethodEntry> first;
-            for (const AttachedMethods& list : order.lists)
-                for (const Method& method : list.methods.entries) {
-                    const auto [winner, isFirst] =
-                        first.try_emplace(method.selector, MethodEntry{{list.image, list.owner}, side, method});
-                    if (!isFirst && !isLoad(side, method.selector))
-                        winners_.try_emplace(
-                            {list.owner, method.imp, method.selector},
-                            fmt::format("{} in {}", winner->second.name(), winner->second.image->info().name));
+            for (const MethodOrder::Contest& contest : order.contests) {
+                const MethodEntry winner = order.entry(contest.front());
+                if (isLoad(side, winner.method.selector))
+                    continue;
+                for (const MethodOrder::Position position : contest | std::views::drop(1)) {
+                    const MethodEntry loser = order.entry(position);
+                    winners_.try_emplace({loser.owner, loser.method.imp, loser.method.selector},
+                                         fmt::format("{} in {}", winner.name(), winner.image->info().name));
                 }
+            }
         }
     }
     for (const Swizzle& swizzle : process.swizzles())
