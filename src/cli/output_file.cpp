@@ -93,9 +93,6 @@ void refuseToOverwrite(const std::string& output, const std::vector<std::string>
     const auto isPartOf = [&](const std::string& input) {
         if (fs::equivalent(input, output, ignored))
             return true;
-        // A sub-cache is named after its main file, which may be anywhere under an input, or found by `host`.
-        if (isSharedCache(mapFile(real).bytes.view()))
-            return true;
         if (!fs::is_directory(input, ignored) || !real.starts_with((fs::canonical(input, ignored) / "").native()))
             return false;
         // A folder can rightly hold catscan's earlier output beside what is read from it.
@@ -103,7 +100,8 @@ void refuseToOverwrite(const std::string& output, const std::vector<std::string>
         return real.ends_with(".plist") || mayHoldCode(contents.bytes.view()) || isZip(contents.bytes.view()) ||
                isGzip(contents.bytes.view());
     };
-    if (std::ranges::any_of(inputs, isPartOf))
+    // A sub-cache is named after its main file, which may be anywhere under an input, or found by `host`.
+    if (std::ranges::any_of(inputs, isPartOf) || isSharedCache(mapFile(real).bytes.view()))
         throw Error(output, "is one of the inputs, and catscan will not overwrite it");
 }
 
