@@ -5,6 +5,7 @@
 #include "code/instruction_set.h"
 #include "code/step_writer.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/Endian.h>
 
 #include <optional>
@@ -140,7 +141,6 @@ private:
         case ARM64_INS_RET: out_.add(Op::Return); return true;
         case ARM64_INS_BRK:
         case ARM64_INS_HLT: out_.add(Op::Trap); return true;
-        case ARM64_INS_BL:
         case ARM64_INS_BLR: out_.add(Op::Call, kScratch, destination()); return true;
         case ARM64_INS_BR:
         case ARM64_INS_B:
@@ -179,20 +179,23 @@ private:
             return true;
         }
 
-        // A load may overwrite its base, so the address is kept aside.
+        // The address is kept aside if the base is to be updated, or the first of two loads overwrites it.
         const Register base = registerOf(place->mem.base).number;
         const Operand offset = place->mem.index == ARM64_REG_INVALID
                                    ? Operand::number(static_cast<std::uint64_t>(place->mem.disp))
                                    : adjusted(registerOf(place->mem.index).value(), *place);
-        const Operand address = out_.compute(Op::Add, kSecondScratch, Operand::in(base), offset);
         std::span registers(operands_.begin(), place);
+        const bool isPlain = offset.kind == Operand::Kind::Number && !detail_.writeback &&
+                             place + 1 == operands_.end() && (registers.size() == 1 || first_.number != base);
+        const Operand address =
+            isPlain ? Operand::in(base) : out_.compute(Op::Add, kSecondScratch, Operand::in(base), offset);
         if (!isLoad &&
             name.find('x') != std::string_view::npos) { // A store-exclusive's first register gets its status.
             out_.move(first_.number, Operand::number(0));
             registers = registers.subspan(1);
         }
         const bool isByLanes = name[2] >= '1' && name[2] <= '4';
-        std::uint64_t at = 0;
+        std::uint64_t at = isPlain ? offset.value : 0;
         for (const cs_arm64_op& operand : registers) {
             const SizedRegister reg = registerOf(operand.reg);
             if (isByLanes)
@@ -240,7 +243,7 @@ private:
         const Operand allOnes = Operand::number(~std::uint64_t{0});
         switch (decoded_.id) {
         case ARM64_INS_ADR: out_.move(first_.number, destination()); return true;
-        case ARM64_INS_ADRP: out_.move(first_.number, {Operand::Kind::Page, read(1).value}); return true;
+
         case ARM64_INS_MOV:
         case ARM64_INS_FMOV:
         case ARM64_INS_UMOV:
@@ -355,24 +358,64 @@ Arm64Word wordAt(std::string_view code, std::size_t offset) {
     return {llvm::support::endian::read32le(code.data() + offset)};
 }
 
-bool decode(std::string_view code, std::uint64_t address, std::vector<Step>& steps) {
-    thread_local CapstoneHandle capstone(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN);
-    for (std::size_t offset = 0; offset + 4 <= code.size(); offset += 4) {
-        StepWriter out(steps, address + offset, 4);
-        // Capstone 4 predates arm64e and the atomic instructions.
-        Arm64Word word = wordAt(code, offset);
-        if (word.isAuthenticatedBranch())
-            word = word.asPlainBranch();
-        if (word.isPointerSigning())
-            continue;
-        if (word.isUndefined()) {
-            out.add(Op::Trap);
-        } else if (const cs_insn* decoded = capstone.decode(&word.bits, 4, address + offset)) {
+/// Code is made of few distinct words, and Capstone takes twenty times as long as a look-up. So each word is translated
+/// once, as if it were at kOrigin.
+class Translations {
+public:
+    void append(Arm64Word word, std::uint64_t address, std::vector<Step>& steps) {
+        const auto [first, count] = find(word);
+        for (const Step& step : std::span(steps_).subspan(first, count)) {
+            steps.emplace_back(step).address = address;
+            if (step.a.kind == Operand::Kind::Address)
+                steps.back().a.value += address - kOrigin;
+        }
+    }
+
+private:
+    static constexpr std::uint64_t kOrigin = std::uint64_t{1} << 32;
+    static constexpr std::size_t kMostSteps = 1 << 16;
+    using Span = std::pair<std::uint32_t, std::uint32_t>;
+
+    Span find(Arm64Word word) {
+        if (const auto known = spans_.find(word.bits); known != spans_.end())
+            return known->second;
+        if (steps_.size() > kMostSteps) {
+            steps_.clear();
+            spans_.clear();
+        }
+        const std::size_t first = steps_.size();
+        StepWriter out(steps_, kOrigin, 4);
+        if (const cs_insn* decoded = capstone_.decode(&word.bits, 4, kOrigin)) {
             Translator(*decoded, out).translate();
         } else {
+            // Capstone 4 predates the atomic instructions.
             out.forget(word.rd() == kStackPointer ? kScratch : word.rd());
             out.forgetFlags();
         }
+        return spans_[word.bits] = Span(first, steps_.size() - first);
+    }
+
+    CapstoneHandle capstone_{CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN};
+    std::vector<Step> steps_;
+    llvm::DenseMap<std::uint64_t, Span> spans_;
+};
+
+bool decode(std::string_view code, std::uint64_t start, std::vector<Step>& steps) {
+    thread_local Translations translations;
+    for (std::size_t offset = 0; offset + 4 <= code.size(); offset += 4) {
+        const std::uint64_t address = start + offset;
+        const Arm64Word word = wordAt(code, offset);
+        StepWriter out(steps, address, 4);
+        if (word.isBranch()) // These two are seldom the same word twice.
+            out.add(word.links() ? Op::Call : Op::Jump, kScratch, Operand::address(word.branchTarget(address)));
+        else if (word.isAdrp())
+            out.move(word.rd() == kStackPointer ? kScratch : word.rd(), {Operand::Kind::Page, word.adrpPage(address)});
+        else if (word.isUndefined())
+            out.add(Op::Trap);
+        else if (word.isAuthenticatedBranch()) // Capstone 4 predates arm64e.
+            translations.append(word.asPlainBranch(), address, steps);
+        else if (!word.isPointerSigning())
+            translations.append(word, address, steps);
     }
     return true;
 }
@@ -412,7 +455,7 @@ const InstructionSet kArm64{.decode = decode,
                             .scan = scan,
                             .arguments = kArguments,
                             .result = 0,
-                            .callerSaved = 0x4007FFFF, // x0 to x18, and x30.
+                            .callerSavedCount = 19,
                             .returnAddressBytes = 0,
                             .passesVariadicsOnStack = true};
 

@@ -13,6 +13,7 @@ struct Arm64Word {
 
     /// b or bl
     [[nodiscard]] bool isBranch() const { return (bits & 0x7C000000) == 0x14000000; }
+    [[nodiscard]] bool links() const { return bits >> 31 != 0; }
     [[nodiscard]] std::uint64_t branchTarget(std::uint64_t address) const {
         return address + llvm::SignExtend64<28>(std::uint64_t{bits} << 2);
     }

@@ -59,6 +59,10 @@ std::vector<Function::AddressUse> Function::addressUses() const {
     using Op = Step::Op;
     std::vector<AddressUse> uses;
     std::array<std::optional<std::uint64_t>, kRegisterCount> pages;
+    const auto completesPage = [&](const Step& step) {
+        return (step.op == Op::Add || step.op == Op::Load || step.op == Op::Store) && step.a.kind == Kind::InRegister &&
+               pages[step.a.value] && step.b.kind == Kind::Number;
+    };
     for (const Step& step : steps) {
         std::optional<std::uint64_t> page;
         if (step.a.kind == Kind::Page) {
@@ -67,8 +71,7 @@ std::vector<Function::AddressUse> Function::addressUses() const {
         } else if (step.a.kind == Kind::Address && step.target == Step::kElsewhere) {
             uses.push_back(
                 {&step, step.a.value + (step.op == Op::Load || step.op == Op::Store ? step.b.value : 0), false});
-        } else if (step.op == Op::Add && step.a.kind == Kind::InRegister && pages[step.a.value] &&
-                   step.b.kind == Kind::Number) {
+        } else if (completesPage(step) && (uses.empty() || uses.back().step->address != step.address)) {
             uses.push_back({&step, *pages[step.a.value] + step.b.value, false});
         }
         if (step.writesRegister())

@@ -25,7 +25,7 @@ struct InstructionSet {
 
     std::span<const Register> arguments;
     Register result;
-    std::uint32_t callerSaved;   ///< A bit for each general register.
+    unsigned callerSavedCount;   ///< They are the first registers.
     unsigned returnAddressBytes; ///< What a call pushes.
     bool passesVariadicsOnStack;
 };

@@ -329,7 +329,7 @@ const InstructionSet kX86_64{.decode = decode,
                              .scan = scan,
                              .arguments = kArguments,
                              .result = kRax,
-                             .callerSaved = (1U << kCallerSavedCount) - 1,
+                             .callerSavedCount = kCallerSavedCount,
                              .returnAddressBytes = 8,
                              .passesVariadicsOnStack = false};
 

@@ -25,13 +25,13 @@ constexpr std::uint64_t kLargestBlock = 256;
 /// Runs a block on a copy of the state, and keeps only what it changes in methods.
 void followDeferred(const Invocation& call, Value block) {
     State copy = call.state;
-    copy.changes.clear();
+    copy.changes = {};
     call.machine.charge(copy);
     const Invocation later(call.machine, copy);
     for (unsigned index = 1; index < Invocation::kUsualArguments; ++index)
         later.setArgument(index, Value::unknown());
     if (later.callBlock(block))
-        llvm::append_range(call.machine.deferredChanges, copy.changes);
+        llvm::append_range(call.machine.deferredChanges, copy.changes.all());
 }
 
 } // namespace
@@ -67,10 +67,8 @@ MethodTable Invocation::methods() const {
 
 bool Invocation::finish(Value result) const {
     const InstructionSet& set = machine.instructionSet();
-    for (Register reg = 0; reg < kStackPointer; ++reg)
-        if ((set.callerSaved >> reg & 1) != 0)
-            state.registers[reg] = {};
-    std::fill(state.registers.begin() + kFirstVectorHalf, state.registers.end(), Value());
+    std::fill_n(state.registers.begin(), set.callerSavedCount, Value());
+    state.vectorHalves = {};
     state.flags = {};
     state.registers[set.result] = result;
     return true;

@@ -60,7 +60,7 @@ private:
                         {.steps = allowance_.forRunIn(function.image, kStepsFromOneFunction)});
         State state = startUnprompted(machine, function);
         if (machine.call(state, Value::pointer(function.image, function.address)))
-            llvm::append_range(machine.deferredChanges, state.changes);
+            llvm::append_range(machine.deferredChanges, state.changes.all());
         allowance_.spend(function.image, machine);
         isWhole &= !machine.isExhausted();
 

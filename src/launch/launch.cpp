@@ -72,7 +72,7 @@ void Launch::follow(Call& call) {
     memory_.commit(state);
 
     const Swizzle::Installer by{call.image, start.address, call.name()};
-    std::vector<Hook> hooks = hooksOf(program_, state.changes, by, Swizzle::When::Launch);
+    std::vector<Hook> hooks = hooksOf(program_, state.changes.all(), by, Swizzle::When::Launch);
     llvm::append_range(hooks, hooksOf(program_, machine.deferredChanges, by, Swizzle::When::Later));
     std::set<std::string_view> selectors;
     for (const Hook& hook : hooks) {

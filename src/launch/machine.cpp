@@ -31,17 +31,18 @@ constexpr std::size_t kMostWaiting = 1024;
 class Machine::Activation {
 public:
     Activation(Machine& machine, std::uint32_t image, const Function& function)
-        : machine_(machine), program_(machine.program), memory_(machine.memory), image_(image), function_(function) {}
+        : machine_(machine), program_(machine.program), memory_(machine.memory), image_(image), function_(function),
+          isInObjectFile_(program_.images()[image]->info().kind == ImageKind::Object) {}
 
     /// Leaves the state that the function returns with, and returns false if it never does.
     bool run(State& state) {
         if (machine_.options.followsSideEntries && machine_.frames_.size() == 1)
             for (const std::uint32_t entry : function_.sideEntries)
                 wait(entry, machine_.start(image_));
-        follow(0, std::move(state));
+        follow(0, state);
         while (!waiting_.empty()) {
             auto next = waiting_.extract(waiting_.begin());
-            follow(next.mapped().step, std::move(next.mapped().state));
+            follow(next.mapped().step, next.mapped().state);
         }
         if (returned_)
             state = std::move(*returned_);
@@ -59,7 +60,7 @@ private:
         unsigned undecidedTurns = 0;
     };
 
-    void wait(std::uint32_t step, State state) {
+    void wait(std::uint32_t step, State&& state) {
         machine_.charge(state);
         const auto waiting = waiting_.find(function_.ranks[step]);
         if (waiting != waiting_.end())
@@ -70,7 +71,7 @@ private:
             machine_.loseTrack();
     }
 
-    void leave(State state) {
+    void leave(State&& state) {
         if (returned_)
             memory_.join(*returned_, state);
         else
@@ -78,7 +79,7 @@ private:
     }
 
     /// Runs one path until it ends, or until another that is behind it must catch up.
-    void follow(std::uint32_t at, State state) {
+    void follow(std::uint32_t at, State& state) {
         for (;;) {
             if (--machine_.stepsLeft_ <= 0) {
                 machine_.loseTrack();
@@ -121,13 +122,11 @@ private:
     Value read(const State& state, Operand operand) {
         switch (operand.kind) {
         case Operand::Kind::Number: return Value::of(operand.value);
-        case Operand::Kind::InRegister: return state.registers[operand.value];
+        case Operand::Kind::InRegister: return state.read(static_cast<Register>(operand.value));
         case Operand::Kind::Address: return program_.addressIn(image_, operand.value);
         case Operand::Kind::Page:
             // A page can start with a stub by chance. In an object file, it is the whole address.
-            return program_.images()[image_]->info().kind == ImageKind::Object
-                       ? program_.addressIn(image_, operand.value)
-                       : Value::pointer(image_, operand.value);
+            return isInObjectFile_ ? program_.addressIn(image_, operand.value) : Value::pointer(image_, operand.value);
         case Operand::Kind::Unknown: break;
         }
         return Value::unknown();
@@ -137,7 +136,7 @@ private:
         value = truncate(value, step.size, step.isSigned, memory_.pointerSize());
         if (step.to == kStackPointer && !program_.isOnStack(value))
             value = state.registers[kStackPointer].plus(-kAllocaBytes);
-        state.registers[step.to] = value;
+        state.write(step.to, value);
     }
 
     Flags compare(Value a, Value b, unsigned size) {
@@ -164,9 +163,9 @@ private:
         case Op::Load:
             write(state, step, memory_.load(state, a.plus(b.number), step.size));
             if (program_.isInImage(a))
-                machine_.observer.onLoad(program_, state.registers[step.to]);
+                machine_.observer.onLoad(program_, state.read(step.to));
             break;
-        case Op::Store: memory_.store(state, a.plus(b.number), state.registers[step.to], step.size); break;
+        case Op::Store: memory_.store(state, a.plus(b.number), state.read(step.to), step.size); break;
         case Op::Select: {
             const auto holds = state.flags.hold(step.condition);
             write(state, step, !holds ? join(a, b) : *holds ? a : b);
@@ -240,6 +239,7 @@ private:
     Memory& memory_;
     std::uint32_t image_;
     const Function& function_;
+    bool isInObjectFile_;
     std::map<std::uint32_t, Path> waiting_; ///< By rank.
     std::map<std::uint32_t, Loop> loops_;   ///< By first step.
     std::optional<State> returned_;
@@ -269,20 +269,22 @@ void Machine::defer(llvm::function_ref<void()> action) {
 void Machine::charge(const State& state) {
     constexpr std::size_t kCellsInAStep = 16;
     stepsLeft_ -= static_cast<std::int64_t>(
-        (kRegisterCount + state.stack.all().size() + state.memory.all().size() + state.changes.size()) / kCellsInAStep);
+        (kRegisterCount + state.stack.all().size() + state.memory.all().size() + state.changes.all().size()) /
+        kCellsInAStep);
 }
 
 bool Machine::enter(State& state, CodeAddress function) {
-    const ImageCode& code = program.code(function.image);
-    if (const auto selector = code.selectorAt(function.address); selector && !code.stubLoadsClass(function.address)) {
+    const Program::Callee callee = program.calleeAt(function);
+    if (callee.stubSelector) {
         const Invocation call(*this, state);
-        return sendMessage(call, call.argument(0), *selector);
+        call.setArgument(1, *callee.stubSelector);
+        return sendMessage(call);
     }
     // A function that calls itself is followed once more, which shows what the later calls do too.
     if (std::ranges::count(frames_, function, &Frame::function) >= 2)
         return Invocation(*this, state).finishUnknown();
     const bool follows = frames_.size() < kDeepestCall && !isExhausted() && observer.enters(function, *this);
-    const Function* decoded = follows ? code.functionAt(function.address) : nullptr;
+    const Function* decoded = follows ? program.functionAt(function) : nullptr;
     if (decoded == nullptr) {
         loseTrack();
         return Invocation(*this, state).finishUnknown();
@@ -318,7 +320,7 @@ bool Machine::jump(State& state, Value target) {
         return enter(state, {target.id, target.number});
     if (target.is(Kind::Import)) {
         observer.onImport(program.nameOf(target), call);
-        return callImport(call, program.nameOf(target));
+        return callImport(call, target);
     }
     if (target.is(Kind::Imp)) {
         const auto goesOn = observer.onImp(call, target);

@@ -14,6 +14,11 @@ constexpr std::uint32_t kMostSpaces = (1U << (64 - kOffsetBits)) - 1;
 constexpr unsigned kFilledBytes = 128;
 constexpr unsigned kLongestCopy = 2048;
 
+/// The stack grows down, and Cells grow best upwards.
+std::uint64_t depthOf(std::uint64_t key) {
+    return ~key;
+}
+
 std::uint8_t byteMask(unsigned first, unsigned count) {
     return static_cast<std::uint8_t>(llvm::maskTrailingOnes<unsigned>(count) << first);
 }
@@ -48,16 +53,20 @@ std::optional<std::uint64_t> Memory::keyOf(Value address) const {
 }
 
 Value Memory::unwritten(std::uint64_t key) {
-    if (const auto known = committed_.find(key); known != committed_.end())
-        return known->second;
+    const auto [place, isNew] = words_.try_emplace(key);
+    if (isNew)
+        place->second = initialWord(key);
+    const bool mayHaveChanged = variables_ == Variables::Unknown && place->second.mayBeWritten;
+    return mayHaveChanged ? Value::unknown(Value::FromVariable) : place->second.value;
+}
+
+Memory::LastingWord Memory::initialWord(std::uint64_t key) {
     const Value address = Value::pointer(static_cast<std::uint32_t>(key >> kOffsetBits),
                                          key & llvm::maskTrailingOnes<std::uint64_t>(kOffsetBits));
     if (const Allocation* allocation = program_.allocationOf(address))
-        return allocation->isZeroed ? Value::of(0) : Value::unknown();
+        return {allocation->isZeroed ? Value::of(0) : Value::unknown()};
     const Value initial = program_.initialValue({address.id, address.number}, pointerSize_);
-    const bool mayHaveChanged = variables_ == Variables::Unknown && !initial.isReference() &&
-                                program_.code(address.id).isVariable(address.number);
-    return mayHaveChanged ? Value::unknown(Value::FromVariable) : initial;
+    return {initial, !initial.isReference() && program_.code(address.id).isVariable(address.number)};
 }
 
 Value Memory::wordAt(const State& state, Value address) {
@@ -65,10 +74,10 @@ Value Memory::wordAt(const State& state, Value address) {
     if (!key) // An object file's made-up GOT is that far up.
         return program_.isInImage(address) ? program_.initialValue({address.id, address.number}, pointerSize_)
                                            : Value::unknown();
-    const bool isOnStack = program_.isOnStack(address);
-    if (const Value* written = (isOnStack ? state.stack : state.memory).find(*key))
-        return *written;
-    return isOnStack ? Value::unknown() : unwritten(*key);
+    if (program_.isOnStack(address))
+        return state.stack.valueOrUnknown(depthOf(*key));
+    const Value* written = state.memory.find(*key);
+    return written != nullptr ? *written : unwritten(*key);
 }
 
 Value Memory::load(const State& state, Value address, unsigned size) {
@@ -100,7 +109,10 @@ void Memory::store(State& state, Value address, Value value, unsigned size) {
     const unsigned inWord = std::min(size, pointerSize_ - first);
     const Value word = inWord == pointerSize_ ? truncate(value, inWord, false, pointerSize_)
                                               : withBytes(wordAt(state, start), value, first, inWord);
-    (program_.isOnStack(address) ? state.stack : state.memory).set(*key, word);
+    if (program_.isOnStack(address))
+        state.stack.setOrForget(depthOf(*key), word);
+    else
+        state.memory.set(*key, word);
     if (inWord < size)
         store(state, address.plus(inWord), value.isNumber() ? Value::of(value.number >> 8 * inWord) : Value::unknown(),
               size - inWord);
@@ -129,7 +141,7 @@ void Memory::forgetNumbersAt(State& state, Value address) {
 void Memory::popStack(State& state) const {
     const Value top = state.registers[kStackPointer];
     if (const auto key = program_.isOnStack(top) ? keyOf(top) : std::nullopt)
-        state.stack.eraseBelow(*key);
+        state.stack.eraseAbove(depthOf(*key));
 }
 
 Value Memory::flagAddress(Value key) const {
@@ -158,7 +170,7 @@ void Memory::join(State& into, const State& other) {
 
 void Memory::commit(const State& state) {
     for (const auto& [key, value] : state.memory.all())
-        committed_[key] = value;
+        words_[key] = {value};
     for (const auto& [slot, imp] : state.methods.all())
         committedMethods_[slot] = imp;
 }

@@ -41,16 +41,23 @@ public:
     void commit(const State& state);
 
 private:
+    /// What a word holds where the current run has not written it.
+    struct LastingWord {
+        Value value;
+        bool mayBeWritten = false; ///< It is a variable's value in the file.
+    };
+
     [[nodiscard]] std::optional<std::uint64_t> keyOf(Value address) const;
     Value wordAt(const State& state, Value address);
     Value unwritten(std::uint64_t key);
+    LastingWord initialWord(std::uint64_t key);
     [[nodiscard]] Value flagAddress(Value key) const;
 
     Program& program_;
     Variables variables_;
     unsigned pointerSize_;
     Value flags_;
-    llvm::DenseMap<std::uint64_t, Value> committed_;
+    llvm::DenseMap<std::uint64_t, LastingWord> words_; ///< Those that were committed, or read from a file.
     llvm::DenseMap<std::uint64_t, Value> committedMethods_;
 };
 

@@ -33,7 +33,7 @@ bool initialize(const Invocation& call, const RuntimeClass* cls) {
 /// A selector that Apple declares is taken to be sent to one of Apple's objects. Any other can only reach the inputs'
 /// methods of that name.
 bool sendToUnknown(const Invocation& call, std::string_view selector) {
-    if (call.program.isApples(selector))
+    if (call.program.isApples(call.argument(1)))
         return callSystemMethod(call, selector);
     const std::span<const Program::Implementer> implementers = call.program.implementersOf(selector);
     if (implementers.size() > kMostGuesses)
@@ -56,7 +56,8 @@ bool sendToUnknown(const Invocation& call, std::string_view selector) {
 
 bool sendMessage(const Invocation& call, std::optional<Receiver> start) {
     const Value object = call.argument(0);
-    const std::string_view selector = call.program.selectorOf(call.argument(1));
+    const Value selectorValue = call.argument(1);
+    const std::string_view selector = call.program.selectorOf(selectorValue);
     const std::optional<Receiver> receiver = start ? start : call.program.receiverOf(object);
     if (const auto goesOn = call.machine.observer.onMessage(call, receiver, selector))
         return *goesOn;
@@ -76,7 +77,7 @@ bool sendMessage(const Invocation& call, std::optional<Receiver> start) {
 
     if (receiver->side == Side::Class && call.machine.options.sendsInitialize && !initialize(call, receiver->cls))
         return false;
-    const Value imp = call.methods().find(*receiver, selector).imp;
+    const Value imp = call.methods().impFor(*receiver, selectorValue);
     if (!imp.isNull())
         return call.machine.runImp(call.state, imp);
     // A class of a library that was not read may do anything.

@@ -20,6 +20,8 @@ Value perhapsInherited(Value method) {
 } // namespace
 
 const Value* MethodTable::changed(Receiver receiver, std::string_view selector) {
+    if (!program_.nameRecord(program_.named(Kind::Selector, selector)).isHooked)
+        return nullptr;
     return memory_.changedMethod(state_, program_.numberOf(Slot{receiver, selector}));
 }
 
@@ -62,6 +64,16 @@ MethodTable::Found MethodTable::find(Receiver receiver, std::string_view selecto
         return {Value::of(0)};
     const Value* imp = changed(*home, selector);
     return {impAt(*home, selector), imp != nullptr, imp != nullptr && imp->mayBeNull};
+}
+
+Value MethodTable::impFor(Receiver receiver, Value selector) {
+    Program::Name& name = program_.nameRecord(selector);
+    if (name.isHooked)
+        return find(receiver, name.text).imp;
+    const auto [place, isNew] = name.impsAtStart.try_emplace({receiver.cls, static_cast<unsigned>(receiver.side)});
+    if (isNew)
+        place->second = find(receiver, name.text).imp;
+    return place->second;
 }
 
 Slot MethodTable::slotFor(Value cls, Value selector) {
@@ -111,7 +123,7 @@ Value MethodTable::getImplementation(Value method) {
         return Value::unknown(slot.taint);
     // If class_addMethod has since succeeded, the Method was a superclass's, and still has what it had.
     if (method.taint == Value::PerhapsInherited)
-        for (const MethodChange& change : state_.changes)
+        for (const MethodChange& change : state_.changes.all())
             if (change.kind == MethodChange::Kind::Add && change.slot == method.id)
                 return (change.before.isNull() ? impAtStart(*slot.receiver, slot.selector) : change.before)
                     .orNull(method.mayBeNull);
@@ -120,9 +132,11 @@ Value MethodTable::getImplementation(Value method) {
 
 void MethodTable::change(MethodChange change) {
     change.site = site_;
-    if (program_.slot(change.slot).isKnown())
+    if (const Slot& slot = program_.slot(change.slot); slot.isKnown()) {
+        program_.nameRecord(program_.named(Kind::Selector, slot.selector)).isHooked = true;
         state_.methods.set(change.slot, change.after.orNull(change.isConditional));
-    state_.changes.push_back(change);
+    }
+    state_.changes.edit().push_back(change);
 }
 
 Value MethodTable::setImplementation(Value method, Value function) {

@@ -21,6 +21,8 @@ public:
     };
     /// What a message runs.
     Found find(Receiver receiver, std::string_view selector);
+    /// The same `imp`, remembered for the many selectors that no code hooks.
+    Value impFor(Receiver receiver, Value selector);
 
     Value getInstanceMethod(Value cls, Value selector);
     Value getImplementation(Value method);

@@ -25,8 +25,7 @@ public:
             return true;
         const auto callers = machine.frames().subspan(1) | std::views::reverse;
         const auto depth = static_cast<std::size_t>(std::ranges::find_if(callers, isLead) - callers.begin());
-        return depth < reach_.depth &&
-               machine.program.code(function.image).functionSize(function.address) <= reach_.bytes;
+        return depth < reach_.depth && machine.program.calleeAt(function).size <= reach_.bytes;
     }
 
 private:

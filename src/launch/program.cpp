@@ -26,8 +26,10 @@ std::uint32_t numberIn(List& list, std::map<T, std::uint32_t>& numbers, const T&
 Program::Program(std::vector<const Image*> images, const Runtime* runtime)
     : images_(std::move(images)), runtime_(runtime) {
     std::erase_if(images_, [](const Image* image) { return codeOf(*image) == nullptr; });
-    for (std::uint32_t number = 0; number < images_.size(); ++number)
+    for (std::uint32_t number = 0; number < images_.size(); ++number) {
         imageNumbers_[images_[number]] = number;
+        codes_.push_back(codeOf(*images_[number]));
+    }
 }
 
 std::optional<std::uint32_t> Program::numberOf(const Image* image) const {
@@ -93,8 +95,24 @@ Value Program::resolve(std::uint32_t image, const ImportedSymbol& import) {
 }
 
 Value Program::addressIn(std::uint32_t image, std::uint64_t address) {
-    const auto import = code(image).importAt(address);
-    return import ? resolve(image, *import) : Value::pointer(image, address);
+    return addresses_.get({image, address}, [&] {
+        const auto import = code(image).importAt(address);
+        return import ? resolve(image, *import) : Value::pointer(image, address);
+    });
+}
+
+Program::Callee Program::calleeAt(CodeAddress function) {
+    return callees_.get(function, [&] {
+        const ImageCode& image = code(function.image);
+        if (const auto selector = image.selectorAt(function.address);
+            selector && !image.stubLoadsClass(function.address))
+            return Callee{.stubSelector = named(Kind::Selector, *selector)};
+        return Callee{.size = image.functionSize(function.address)};
+    });
+}
+
+const Function* Program::functionAt(CodeAddress function) {
+    return functions_.get(function, [&] { return code(function.image).functionAt(function.address); });
 }
 
 Value Program::initialValue(CodeAddress place, unsigned size) {
@@ -124,7 +142,7 @@ Value Program::symbolNamed(std::string_view symbol) {
 Value Program::named(Kind kind, std::string_view name) {
     const auto [place, isNew] = nameNumbers_.try_emplace(name, names_.size());
     if (isNew)
-        names_.push_back(place->first());
+        names_.emplace_back().text = place->first();
     return Value::of(kind, place->second);
 }
 
@@ -132,10 +150,12 @@ std::string_view Program::selectorOf(Value value) const {
     return value.is(Kind::Selector) ? nameOf(value) : "";
 }
 
-std::optional<std::string_view> Program::textOf(Value value) const {
+std::optional<std::string_view> Program::textOf(Value value) {
     if (value.is(Kind::Text) || value.is(Kind::Selector))
         return nameOf(value);
-    return isInImage(value) ? code(value.id).stringAt(value.number) : std::nullopt;
+    if (!isInImage(value))
+        return std::nullopt;
+    return strings_.get({value.id, value.number}, [&] { return code(value.id).stringAt(value.number); });
 }
 
 Value Program::classValue(Receiver receiver) {
@@ -145,9 +165,13 @@ Value Program::classValue(Receiver receiver) {
 std::optional<Receiver> Program::classOf(Value value) {
     if (value.is(Kind::Class))
         return receivers_[value.id];
-    const auto found = isInImage(value) && runtime_ != nullptr ? code(value.id).classAt(value.number) : std::nullopt;
-    const RuntimeClass* cls = found ? runtime_->bind(*images_[value.id], found->first) : nullptr;
-    return cls != nullptr ? std::optional(Receiver{cls, found->second}) : std::nullopt;
+    if (!isInImage(value) || runtime_ == nullptr)
+        return std::nullopt;
+    return classes_.get({value.id, value.number}, [&] {
+        const auto found = code(value.id).classAt(value.number);
+        const RuntimeClass* cls = found ? runtime_->bind(*images_[value.id], found->first) : nullptr;
+        return cls != nullptr ? std::optional(Receiver{cls, found->second}) : std::nullopt;
+    });
 }
 
 Value Program::classNamed(std::string_view name) {
@@ -176,11 +200,11 @@ Value Program::makeClass(std::string_view name, const RuntimeClass* superclass) 
                        Side::Instance});
 }
 
-bool Program::isApples(std::string_view selector) {
-    const auto [place, isNew] = areApples_.try_emplace(selector);
-    if (isNew)
-        place->second = ApiTable::declaresAnywhere(selector);
-    return place->second;
+bool Program::isApples(Value selector) {
+    Name& name = nameRecord(selector);
+    if (!name.isApples)
+        name.isApples = ApiTable::declaresAnywhere(name.text);
+    return *name.isApples;
 }
 
 Value Program::allocateClassPair(std::string_view name, const RuntimeClass* superclass) {

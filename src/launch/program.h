@@ -14,7 +14,11 @@
 
 namespace catscan {
 
+class Invocation;
 class Runtime;
+
+/// Does what one of the system's functions would, and returns whether the path goes on.
+using Model = bool (*)(const Invocation&);
 
 /// A class and a selector, where a method_t is or may be.
 struct Slot {
@@ -43,7 +47,7 @@ public:
 
     [[nodiscard]] const Runtime* runtime() const { return runtime_; }
     [[nodiscard]] std::span<const Image* const> images() const { return images_; }
-    [[nodiscard]] const ImageCode& code(std::uint32_t image) const { return *codeOf(*images_[image]); }
+    [[nodiscard]] const ImageCode& code(std::uint32_t image) const { return *codes_[image]; }
     [[nodiscard]] std::optional<std::uint32_t> numberOf(const Image* image) const;
 
     /// The images are the first spaces, and the stack and the allocations follow.
@@ -60,6 +64,14 @@ public:
 
     /// What an address in an image's code stands for: for a stub, what dyld binds it to.
     Value addressIn(std::uint32_t image, std::uint64_t address);
+    /// What is known of the code at an address without decoding it.
+    struct Callee {
+        std::optional<Value> stubSelector; ///< If all that it does is send a message.
+        std::uint64_t size = 0;
+    };
+    Callee calleeAt(CodeAddress function);
+    /// As ImageCode has it.
+    const Function* functionAt(CodeAddress function);
     /// What the file holds.
     Value initialValue(CodeAddress place, unsigned size);
     /// A symbol as dlsym would find it.
@@ -67,12 +79,22 @@ public:
     /// Whether an import may be from a library that is not the system's, and so may swizzle.
     [[nodiscard]] bool mayBeVendors(std::string_view symbol) const { return vendorImports_.contains(symbol); }
 
+    /// A selector, a symbol or a string, with what has been found out about it.
+    struct Name {
+        std::string_view text;
+        Model model = nullptr;
+        std::optional<bool> isApples;
+        bool isHooked = false; ///< On some path, code has changed a method with this selector.
+        /// What a message with this selector finds before any code has run.
+        llvm::SmallDenseMap<std::pair<const RuntimeClass*, unsigned>, Value, 1> impsAtStart;
+    };
     Value named(Value::Kind kind, std::string_view name);
-    [[nodiscard]] std::string_view nameOf(Value value) const { return names_[value.id]; }
+    Name& nameRecord(Value value) { return names_[value.id]; }
+    [[nodiscard]] std::string_view nameOf(Value value) const { return names_[value.id].text; }
     /// Empty unless it is a known selector.
     [[nodiscard]] std::string_view selectorOf(Value value) const;
     /// A C string's or an NSString's text.
-    [[nodiscard]] std::optional<std::string_view> textOf(Value value) const;
+    std::optional<std::string_view> textOf(Value value);
 
     Value classValue(Receiver receiver);
     /// The class or metaclass that a value is.
@@ -104,9 +126,27 @@ public:
     /// The inputs' methods of this name, on any class.
     std::span<const Implementer> implementersOf(std::string_view selector);
     /// Whether Apple's public API has this selector, on any class.
-    bool isApples(std::string_view selector);
+    bool isApples(Value selector);
+    bool isApples(std::string_view selector) { return isApples(named(Value::Kind::Selector, selector)); }
 
 private:
+    /// What has been worked out about places in the images.
+    template <typename T>
+    class Memo {
+    public:
+        template <typename Make>
+        T get(CodeAddress place, Make make) {
+            const std::pair key(place.image, place.address);
+            if (const auto known = values_.find(key); known != values_.end())
+                return known->second;
+            const T value = make();
+            return values_[key] = value;
+        }
+
+    private:
+        llvm::DenseMap<std::pair<std::uint32_t, std::uint64_t>, T> values_;
+    };
+
     Value makeClass(std::string_view name, const RuntimeClass* superclass);
 
     Value resolve(std::uint32_t image, const ImportedSymbol& import);
@@ -114,10 +154,11 @@ private:
     std::optional<Value> findExport(std::string_view symbol, std::string_view installName);
 
     std::vector<const Image*> images_;
+    std::vector<const ImageCode*> codes_;
     const Runtime* runtime_;
     llvm::DenseMap<const Image*, std::uint32_t> imageNumbers_;
     std::deque<Allocation> allocations_;
-    std::vector<std::string_view> names_;
+    std::deque<Name> names_;
     llvm::StringMap<std::uint32_t> nameNumbers_;
     std::vector<Receiver> receivers_;
     std::map<Receiver, std::uint32_t> receiverNumbers_;
@@ -127,11 +168,17 @@ private:
     std::multimap<std::pair<std::uint64_t, std::string_view>, std::uint32_t> impNumbers_; ///< By address and selector.
     std::deque<RealizedClass> madeUpClasses_;
     llvm::DenseSet<const RuntimeClass*> allocatedClasses_;
-    llvm::StringMap<bool> areApples_;
+
     ViewMap<Value> classesByName_;
     llvm::DenseMap<std::pair<std::uint32_t, llvm::StringRef>, Value> imports_;
     ViewMap<std::optional<Value>> flatExports_;
     ViewSet vendorImports_;
+    // The machine asks these again and again, and each takes a search of the image.
+    Memo<Value> addresses_;
+    Memo<Callee> callees_;
+    Memo<const Function*> functions_;
+    Memo<std::optional<std::string_view>> strings_;
+    Memo<std::optional<Receiver>> classes_;
     std::optional<ViewMap<llvm::SmallVector<Implementer, 1>>> implementers_;
 };
 

@@ -9,7 +9,7 @@ namespace catscan {
 namespace {
 
 using Kind = Value::Kind;
-using Model = bool (*)(const Invocation&);
+
 using Call = const Invocation&;
 
 Value unknownFrom(Value value) {
@@ -290,15 +290,19 @@ Model modelOf(llvm::StringRef name) {
 
 } // namespace
 
-bool callImport(const Invocation& call, std::string_view symbol) {
+bool callImport(const Invocation& call, Value import) {
+    Model& model = call.program.nameRecord(import).model;
+    const std::string_view symbol = call.program.nameOf(import);
+    llvm::StringRef name = symbol;
+    name.consume_front("_");
+    if (model == nullptr)
+        model = modelOf(name);
+    if (model != nullptr)
+        return model(call);
     if (const auto stub = SelectorStub::named(symbol))
         return sendMessage(
             call, stub->className.empty() ? call.argument(0) : call.program.classNamed(stub->className).orNull(false),
             stub->selector);
-    llvm::StringRef name = symbol;
-    name.consume_front("_");
-    if (const Model model = modelOf(name))
-        return model(call);
     // objc_retain_x19 and its kin take the object in the register that they name.
     unsigned reg = 0;
     if ((name.consume_front("objc_retain_x") || name.consume_front("objc_release_x")) && !name.getAsInteger(10, reg) &&
@@ -308,8 +312,8 @@ bool callImport(const Invocation& call, std::string_view symbol) {
     const auto isForRuntime = [&](unsigned index) {
         return call.argument(index).is(Kind::Selector) || call.argument(index).is(Kind::Class);
     };
-    if (call.program.mayBeVendors(symbol) && !name.starts_with("objc_") &&
-        (isForRuntime(0) || (isForRuntime(1) && isForRuntime(2))))
+    if ((isForRuntime(0) || (isForRuntime(1) && isForRuntime(2))) && !name.starts_with("objc_") &&
+        call.program.mayBeVendors(symbol))
         call.machine.loseTrack();
     return call.finishUnknown();
 }

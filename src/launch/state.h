@@ -1,12 +1,8 @@
 #pragma once
 
-#include "launch/value.h"
-
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include "launch/cells.h"
 
 #include <array>
-#include <memory>
-#include <vector>
 
 namespace catscan {
 
@@ -16,27 +12,6 @@ struct CodeAddress {
     std::uint64_t address = 0;
 
     auto operator<=>(const CodeAddress&) const = default;
-};
-
-/// Values by key. A path is copied at every test that cannot be decided, so copies share until one is written.
-class Cells {
-public:
-    using Cell = std::pair<std::uint64_t, Value>;
-
-    [[nodiscard]] const std::vector<Cell>& all() const;
-    [[nodiscard]] const Value* find(std::uint64_t key) const;
-    void set(std::uint64_t key, Value value);
-    void eraseBelow(std::uint64_t key);
-    void replace(Value old, Value now);
-    /// `merge` is given each key that differs, with null for the side that lacks it.
-    void merge(const Cells& other, llvm::function_ref<Value(std::uint64_t key, const Value*, const Value*)> merge);
-
-    bool operator==(const Cells& other) const { return cells_ == other.cells_ || all() == other.all(); }
-
-private:
-    std::vector<Cell>& edit();
-
-    std::shared_ptr<std::vector<Cell>> cells_; ///< Sorted by key.
 };
 
 /// One call that changed what a class's selector runs.
@@ -68,12 +43,23 @@ struct State {
     /// Whether running on from here would do anything that running on from the other did not.
     [[nodiscard]] bool isSameAs(const State& other) const;
 
-    std::array<Value, kRegisterCount> registers;
+    [[nodiscard]] Value read(Register reg) const {
+        return reg < kFirstVectorHalf ? registers[reg] : vectorHalves.valueOrUnknown(reg);
+    }
+    void write(Register reg, Value value) {
+        if (reg < kFirstVectorHalf)
+            registers[reg] = value;
+        else
+            vectorHalves.setOrForget(reg, value);
+    }
+
+    std::array<Value, kFirstVectorHalf> registers;
+    Cells vectorHalves; ///< Few are ever known, and they would be most of what a copy takes.
     Flags flags;
-    Cells stack;
+    Cells stack;   ///< By depth.
     Cells memory;  ///< Variables and allocations, where this run has written them.
     Cells methods; ///< The implementation of each slot that this run has changed. One that may be null is in doubt.
-    std::vector<MethodChange> changes;
+    CopyOnWrite<MethodChange, 0> changes;
     /// The furthest that a decided branch could have gone since the last turn of a loop.
     std::uint32_t furthestExit = 0;
 };

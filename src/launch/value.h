@@ -2,7 +2,9 @@
 
 #include "code/step.h"
 
+#include <cstring>
 #include <optional>
+#include <type_traits>
 
 namespace catscan {
 
@@ -50,7 +52,8 @@ struct Value {
         return copy;
     }
 
-    bool operator==(const Value&) const = default;
+    /// The fields leave no padding, so this takes two comparisons, not six.
+    bool operator==(const Value& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
 
     Kind kind = Kind::Unknown;
     bool mayBeNull = false; ///< It is this on some paths, and 0 on others.
@@ -59,6 +62,8 @@ struct Value {
     std::uint32_t id = 0;
     std::uint64_t number = 0;
 };
+
+static_assert(std::has_unique_object_representations_v<Value>);
 
 /// What is known where two paths meet.
 Value join(Value a, Value b);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <ranges>
 #include <string>
 
 namespace catscan {
@@ -29,20 +30,15 @@ std::string_view take(std::string_view& text, char separator) {
 
 /// The table from the first line whose key, its first word, does not sort before `key`.
 std::string_view lowerBound(std::string_view table, std::string_view key) {
-    std::size_t low = 0; // Both ends are always at the start of a line.
-    std::size_t high = table.size();
-    while (low < high) {
-        std::size_t start = low + (high - low) / 2;
-        while (start > low && table[start - 1] != '\n')
-            --start;
-        const std::size_t end = table.find('\n', start);
-        std::string_view line = table.substr(start, end - start);
-        if (take(line, ' ') < key)
-            low = end + 1;
-        else
-            high = start;
-    }
-    return table.substr(low);
+    const auto linesAfter = [&](std::size_t offset) {
+        return offset == 0 ? table : table.substr(table.find('\n', offset - 1) + 1);
+    };
+    // A key ends in a space or a line break, and those sort before anything in one.
+    return linesAfter(
+        *std::ranges::partition_point(std::views::iota(std::size_t{0}, table.size()), [&](std::size_t offset) {
+            const std::string_view lines = linesAfter(offset);
+            return !lines.empty() && lines.substr(0, key.size()) < key;
+        }));
 }
 
 /// What follows the key on its line.
@@ -129,13 +125,15 @@ std::optional<ApiTable::Class> ApiTable::findClass(std::string_view runtimeName)
 }
 
 std::optional<Version> ApiTable::findMethod(const Class& cls, Side side, std::string_view selector) const {
+    const std::string sideAndId = signOf(side) + std::string(cls.id);
     for (const auto& line : findOwners(selector)) {
-        std::string_view owners = line.value_or("");
-        while (!owners.empty()) {
-            // "i-1Fx@16.4" is a platform, a side, a class's id and a release.
-            std::string_view word = take(owners, ' ');
-            const std::string_view owner = take(word, '@');
-            if (includesPlatform(owner[0], platform_) && owner[1] == signOf(side) && owner.substr(2) == cls.id)
+        const std::string_view owners = line.value_or("");
+        // "i-1Fx@16.4" is a platform, a side, a class's id and a release. `init` has thousands of those.
+        for (std::size_t at = owners.find(sideAndId); at != std::string_view::npos;
+             at = owners.find(sideAndId, at + 1)) {
+            std::string_view rest = owners.substr(at);
+            std::string_view word = take(rest, ' ');
+            if (take(word, '@') == sideAndId && includesPlatform(owners[at - 1], platform_))
                 return std::max(cls.since, parseRelease(word, platform_));
         }
     }

@@ -69,11 +69,11 @@ TEST(States, AChangeOnOnePathIsConditional) {
     const MethodChange both{.slot = 1, .after = Value::of(Kind::Imp, 1)};
     State taken;
     State skipped;
-    taken.changes = {both, {.slot = 2, .after = Value::of(Kind::Imp, 2)}};
-    skipped.changes = {both};
+    taken.changes.edit() = {both, {.slot = 2, .after = Value::of(Kind::Imp, 2)}};
+    skipped.changes.edit() = {both};
     taken.memory.set(8, Value::of(5));
     skipped.join(taken, [](std::uint64_t) { return Value::of(0); });
-    EXPECT_THAT(skipped.changes,
+    EXPECT_THAT(skipped.changes.edit(),
                 ElementsAre(Field(&MethodChange::isConditional, false), Field(&MethodChange::isConditional, true)));
     EXPECT_EQ(*skipped.memory.find(8), Value::unknown());
 }
