@@ -95,6 +95,7 @@ struct UnreadLibrary {
 inline constexpr std::string_view kMainRole = "(main)";
 
 class Launch;
+struct Hook;
 class Runtime;
 class Senders;
 
@@ -160,6 +161,7 @@ public:
     /// For catscan's own use.
     [[nodiscard]] const Runtime& runtime() const { return *runtime_; }
     [[nodiscard]] const Launch& launch() const;
+    [[nodiscard]] const std::vector<Hook>& hooks() const;
     [[nodiscard]] const Senders& senders() const;
 
 private:

@@ -9,7 +9,7 @@ namespace catscan {
 /// The hooks on each method whose class and selector are known, in the order installed.
 inline std::vector<std::vector<const Hook*>> hookedMethodsOf(const Process& process) {
     std::map<std::tuple<std::string_view, Side, std::string_view>, std::vector<const Hook*>> byMethod;
-    for (const Hook& hook : process.launch().hooks())
+    for (const Hook& hook : process.hooks())
         if (const Swizzle& swizzle = hook.swizzle;
             swizzle.side && !swizzle.selector.empty() && !swizzle.className.starts_with('<'))
             byMethod[{swizzle.className, *swizzle.side, swizzle.selector}].push_back(&hook);

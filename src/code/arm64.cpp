@@ -421,29 +421,33 @@ bool decode(std::string_view code, std::uint64_t start, std::vector<Step>& steps
 }
 
 /// An address takes an adrp and then an add or a load, which may be far apart, so each register's page is remembered.
+/// It is forgotten when one of those overwrites it, unless a branch came first, since the other path may still use it.
 void scan(std::string_view code, std::uint64_t address, std::uint64_t first, std::uint64_t last,
-          std::vector<Reference>& found) {
+          std::vector<ShortReference>& found) {
     constexpr std::uint64_t kNoPage = std::uint64_t{1} << 63;
     std::array<std::uint64_t, 32> pages{};
     pages.fill(kNoPage);
+    std::uint32_t setSinceBranch = 0; // A bit for each register.
     for (std::size_t offset = 0; offset + 4 <= code.size(); offset += 4) {
         const Arm64Word word = wordAt(code, offset);
         const std::uint64_t from = address + offset;
         std::uint64_t to = kNoPage;
-        if (word.isBranch())
+        setSinceBranch = word.mayBranch() ? 0 : setSinceBranch;
+        if (word.isBranch()) {
             to = word.branchTarget(from);
-        else if (word.isLoadImmediate())
-            to = pages[word.rn()] + word.loadOffset();
-        else if (word.isAddImmediate())
-            to = pages[word.rn()] + word.addOffset();
-        else if (word.isAdrp())
+        } else if (word.isLoadImmediate() || word.isAddImmediate()) {
+            to = pages[word.rn()] + (word.isAddImmediate() ? word.addOffset() : word.loadOffset());
+            pages[word.rd()] = (setSinceBranch >> word.rd() & 1) != 0 ? kNoPage : pages[word.rd()];
+        } else if (word.isAdrp()) {
             pages[word.rd()] = word.rd() == kStackPointer ? kNoPage : word.adrpPage(from);
-        else if (word.isLoadLiteral())
+            setSinceBranch |= 1U << word.rd();
+        } else if (word.isLoadLiteral()) {
             to = word.literalTarget(from);
-        else if (word.isAdr())
+        } else if (word.isAdr()) {
             to = from + word.adrDistance();
+        }
         if (to >= first && to <= last)
-            found.push_back({from, to});
+            found.push_back({static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(to)});
     }
 }
 

@@ -11,6 +11,8 @@ struct Arm64Word {
     [[nodiscard]] unsigned rd() const { return bits & 31; }
     [[nodiscard]] unsigned rn() const { return bits >> 5 & 31; }
 
+    /// Any branch, call or return, or a system instruction other than nop.
+    [[nodiscard]] bool mayBranch() const { return (bits & 0x1C000000) == 0x14000000 && bits != 0xD503201F; }
     /// b or bl
     [[nodiscard]] bool isBranch() const { return (bits & 0x7C000000) == 0x14000000; }
     [[nodiscard]] bool links() const { return bits >> 31 != 0; }

@@ -1,9 +1,6 @@
 #include "code/code_layout.h"
 
 #include "macho/relocations.h"
-#include "support/parallel.h"
-
-#include <bitset>
 
 namespace catscan {
 namespace {
@@ -25,6 +22,12 @@ std::optional<std::uint64_t> madeUpSymbolNumber(std::uint64_t address, std::uint
     const std::uint64_t number = (address - first) / kMadeUpStride;
     return address >= first && address % kMadeUpStride == 0 && number < symbols.size() ? std::optional(number)
                                                                                        : std::nullopt;
+}
+
+std::vector<std::uint64_t> sorted(std::span<const std::uint64_t> addresses) {
+    std::vector<std::uint64_t> copy(addresses.begin(), addresses.end());
+    std::ranges::sort(copy);
+    return copy;
 }
 
 } // namespace
@@ -127,46 +130,29 @@ void CodeLayout::relocate(std::span<Step> steps) const {
     }
 }
 
-CodeLayout::References CodeLayout::referencesIn(const Section& section) const {
-    if (instructionSet_ == nullptr || !slice_.space.isStored(section.address) ||
-        slice_.space.isEncrypted(section.address))
+ReferenceIndex CodeLayout::scanFunctions() const {
+    // In an arm64 object file, whatever leaves a function has a relocation.
+    if (slice_.commands.isObject() && instructionSet_ == &kArm64)
         return {};
-    const std::string_view code = slice_.space.from(section.address, {"section"}).view().substr(0, section.size);
-    const Section& last = slice_.commands.sections.back();
-    // Each part starts early enough to see the adrp of an address that it completes.
-    constexpr std::size_t kPartBytes = std::size_t{512} * 1024;
-    constexpr std::size_t kLeadBytes = std::size_t{16} * 1024;
-    return parallelCollect<std::vector<Reference>>(
-        llvm::divideCeil(code.size(), kPartBytes), 1, [&](std::size_t part, References& found) {
-            const std::size_t start = part * kPartBytes;
-            const std::size_t lead = std::min(start, kLeadBytes);
-            std::vector<Reference>& own = found.emplace_back();
-            own.reserve(std::min(code.size(), kPartBytes) / 12);
-            instructionSet_->scan(code.substr(start - lead, lead + kPartBytes + 3), section.address + start - lead,
-                                  slice_.commands.sections.front().address, last.address + last.size, own);
-            own.erase(own.begin(), std::ranges::lower_bound(own, section.address + start, {}, &Reference::from));
-        });
+    std::vector<const Section*> sections;
+    for (const Section& section : slice_.commands.sections)
+        if (section.isCode() && section.type() != S_SYMBOL_STUBS && section.name != kSelectorStubSection &&
+            section.name != "__stub_helper")
+            sections.push_back(&section);
+    return {slice_, *instructionSet_, sections};
 }
 
-CodeLayout::References CodeLayout::readReferences() const {
-    const std::vector<CodeRelocation>& relocations = table(relocations_, &CodeLayout::readRelocations);
-    References parts;
-    // In an arm64 object file, whatever leaves a function has a relocation.
-    if (!slice_.commands.isObject() || instructionSet_ != &kArm64)
-        for (const Section& section : slice_.commands.sections)
-            if (section.isCode() && section.type() != S_SYMBOL_STUBS && section.name != kSelectorStubSection &&
-                section.name != "__stub_helper")
-                std::ranges::move(referencesIn(section), std::back_inserter(parts));
-    if (relocations.empty())
-        return parts;
+ReferenceIndex CodeLayout::scanSelectorStubs() const {
+    std::vector<const Section*> sections;
+    for (const Section& section : slice_.commands.sections)
+        if (section.name == kSelectorStubSection)
+            sections.push_back(&section);
+    return {slice_, *instructionSet_, sections};
+}
 
+std::vector<Reference> CodeLayout::readRelocatedReferences() const {
     std::vector<Reference> all;
-    for (const std::vector<Reference>& part : parts)
-        llvm::append_range(all, part);
-    std::erase_if(all, [&](const Reference& reference) {
-        return std::ranges::binary_search(relocations, reference.from, {}, &CodeRelocation::address);
-    });
-    for (const CodeRelocation& relocation : relocations) {
+    for (const CodeRelocation& relocation : table(relocations_, &CodeLayout::readRelocations)) {
         const bool holdsAddend = instructionSet_ == &kX86_64 && relocation.target < kMadeUpStubs;
         const std::int64_t addend =
             holdsAddend ? slice_.space.read<std::int32_t>(relocation.address, {"relocation_info"}) : 0;
@@ -175,26 +161,31 @@ CodeLayout::References CodeLayout::readReferences() const {
         if (const auto word = symbolPointerAt(relocation.target); word && word->kind == Word::Kind::Address)
             all.back().to = word->value;
     }
-    std::ranges::sort(all, {}, &Reference::from);
-    return {all};
+    return all;
 }
 
 std::vector<Reference> CodeLayout::referencesTo(std::span<const std::uint64_t> addresses) const {
     if (addresses.empty() || instructionSet_ == nullptr)
         return {};
-    // Nearly every reference is to something else, and one bit rules it out.
-    constexpr std::size_t kBits = 1 << 16;
-    std::bitset<kBits> mayBeWanted;
-    std::vector<std::uint64_t> wanted(addresses.begin(), addresses.end());
-    std::ranges::sort(wanted);
-    for (const std::uint64_t address : wanted)
-        mayBeWanted.set(address / 4 % kBits);
-    std::vector<Reference> found;
-    for (const std::vector<Reference>& part : table(references_, &CodeLayout::readReferences))
-        for (const Reference& reference : part)
-            if (mayBeWanted[reference.to / 4 % kBits] && std::ranges::binary_search(wanted, reference.to))
-                found.push_back(reference);
+    const std::vector<std::uint64_t> wanted = sorted(addresses);
+    std::vector<Reference> found = table(references_, &CodeLayout::scanFunctions).referencesTo(wanted);
+    const std::vector<Reference>& relocated = table(relocatedReferences_, &CodeLayout::readRelocatedReferences);
+    if (relocated.empty())
+        return found;
+    // What the bytes say does not count where a relocation applies.
+    std::erase_if(found, [&](const Reference& reference) {
+        return std::ranges::binary_search(relocated, reference.from, {}, &Reference::from);
+    });
+    std::ranges::copy_if(relocated, std::back_inserter(found),
+                         [&](const Reference& reference) { return std::ranges::binary_search(wanted, reference.to); });
+    std::ranges::sort(found, {}, &Reference::from);
     return found;
+}
+
+std::vector<Reference> CodeLayout::stubReferencesTo(std::span<const std::uint64_t> addresses) const {
+    if (addresses.empty() || instructionSet_ == nullptr)
+        return {};
+    return table(stubReferences_, &CodeLayout::scanSelectorStubs).referencesTo(sorted(addresses));
 }
 
 std::uint64_t CodeLayout::strideOf(const Section& section) const {

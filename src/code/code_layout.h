@@ -1,6 +1,7 @@
 #pragma once
 
 #include "code/image_code.h"
+#include "code/reference_index.h"
 #include "macho/names_by_address.h"
 #include "macho/slice.h"
 #include "support/problem_log.h"
@@ -13,9 +14,6 @@ namespace catscan {
 /// made-up stub and a made-up GOT slot, at addresses above any real one.
 class CodeLayout {
 public:
-    /// In the order of the code, in the parts that were scanned side by side.
-    using References = std::vector<std::vector<Reference>>;
-
     /// `instructionSet` can be null.
     CodeLayout(const Slice& slice, const InstructionSet* instructionSet, ProblemLog& log)
         : slice_(slice), instructionSet_(instructionSet), log_(log) {}
@@ -30,8 +28,8 @@ public:
     [[nodiscard]] bool continuesAt(std::uint64_t function, std::uint64_t end) const;
 
     [[nodiscard]] std::vector<Reference> referencesTo(std::span<const std::uint64_t> addresses) const;
-    /// Those that one section makes.
-    [[nodiscard]] References referencesIn(const Section& section) const;
+    /// Those that selector stubs make, which the others leave out.
+    [[nodiscard]] std::vector<Reference> stubReferencesTo(std::span<const std::uint64_t> addresses) const;
 
     [[nodiscard]] std::optional<ImportedSymbol> importAt(std::uint64_t address) const;
     /// What a symbol pointer holds that no fixup describes: a lazy one, or a made-up one.
@@ -50,7 +48,9 @@ private:
     const T& table(const Lazy<T>& value, T (CodeLayout::*read)() const) const;
     [[nodiscard]] NamesByAddress readFunctionStarts() const;
     [[nodiscard]] std::vector<CodeRelocation> readRelocations() const;
-    [[nodiscard]] References readReferences() const;
+    [[nodiscard]] ReferenceIndex scanFunctions() const;
+    [[nodiscard]] ReferenceIndex scanSelectorStubs() const;
+    [[nodiscard]] std::vector<Reference> readRelocatedReferences() const;
     [[nodiscard]] ImportSites readImportSites() const;
     [[nodiscard]] std::uint64_t strideOf(const Section& section) const;
     [[nodiscard]] std::optional<Symbol> indirectSymbol(const Section& section, std::uint64_t address) const;
@@ -61,7 +61,9 @@ private:
     ProblemLog& log_;
     Lazy<NamesByAddress> functionStarts_;
     Lazy<std::vector<CodeRelocation>> relocations_;
-    Lazy<References> references_;
+    Lazy<ReferenceIndex> references_;
+    Lazy<ReferenceIndex> stubReferences_;
+    Lazy<std::vector<Reference>> relocatedReferences_;
     Lazy<ImportSites> importSites_;
 };
 

@@ -46,7 +46,7 @@ std::optional<SelectorStub> SelectorStub::named(std::string_view symbol) {
 }
 
 ImageCode::ImageCode(const Slice& slice, const Tables& tables, const Origins& origins, ProblemLog& log)
-    : slice_(slice), tables_(tables), origins_(origins), log_(log) {
+    : slice_(slice), tables_(tables), origins_(origins), log_(log), methods_(slice, tables, log) {
     const std::uint32_t cpu = slice.commands.info.encrypted ? 0 : slice.commands.cpuType;
     if (cpu == CPU_TYPE_ARM64 || cpu == CPU_TYPE_ARM64_32)
         instructionSet_ = &kArm64;
@@ -123,7 +123,7 @@ std::string_view ImageCode::symbolAt(std::uint64_t function) const {
 std::string ImageCode::nameOf(std::uint64_t function) const {
     const std::string_view symbol = symbolAt(function);
     // A method's name reads better than the symbol of its Swift thunk.
-    const MethodAt* method = symbol.empty() || symbol.starts_with("_$s") ? methodAt(function) : nullptr;
+    const MethodAt* method = symbol.empty() || symbol.starts_with("_$s") ? methods_.at(function) : nullptr;
     if (method != nullptr)
         return fmt::format("{}[{} {}]", signOf(method->side), displayName(method->owner->className), method->selector);
     return symbol.empty() ? fmt::format("the function at {:#x}", function) : origins_.functionName(function);
@@ -131,33 +131,6 @@ std::string ImageCode::nameOf(std::uint64_t function) const {
 
 Source ImageCode::sourceOf(std::uint64_t function) const {
     return origins_.sourceOf(function);
-}
-
-std::span<const MethodAt> ImageCode::methods() const {
-    return methods_.get([&] {
-        const ListReader lists(slice_, log_);
-        std::vector<MethodAt> all;
-        const auto add = [&](const Implementation& owner) {
-            for (const Side side : kSides)
-                for (const Method& method : lists.methods(owner.methods[side]).entries)
-                    all.push_back({&owner, side, method.selector, method.imp});
-        };
-        for (std::size_t index = 0; index < tables_.classCount; ++index)
-            add(tables_.classAt(index));
-        std::ranges::for_each(tables_.categories, add);
-        return all;
-    });
-}
-
-const MethodAt* ImageCode::methodAt(std::uint64_t function) const {
-    const auto& byAddress = methodsByAddress_.get([&] {
-        llvm::DenseMap<std::uint64_t, const MethodAt*> map(static_cast<unsigned>(methods().size()));
-        for (const MethodAt& method : methods())
-            if (slice_.space.isStored(method.imp))
-                map.try_emplace(method.imp, &method);
-        return map;
-    });
-    return slice_.space.isStored(function) ? byAddress.lookup(function) : nullptr;
 }
 
 Word ImageCode::read(std::uint64_t address, unsigned size) const {
@@ -308,14 +281,9 @@ std::span<const SelectorReference> ImageCode::selectorReferences() const {
 std::vector<Reference> ImageCode::selectorStubsOf(std::span<const std::uint64_t> references) const {
     // On x86_64 the stub starts with the load. On arm64 an adrp comes first.
     const std::uint64_t loadOffset = instructionSet_ == &kArm64 ? 4 : 3;
-    const llvm::DenseSet<std::uint64_t> wanted(references.begin(), references.end());
-    std::vector<Reference> stubs;
-    for (const Section& section : slice_.commands.sections)
-        if (section.name == kSelectorStubSection && !references.empty())
-            for (const std::vector<Reference>& part : layout_->referencesIn(section))
-                for (const Reference& reference : part)
-                    if (wanted.contains(reference.to))
-                        stubs.push_back({reference.from - loadOffset, reference.to});
+    std::vector<Reference> stubs = layout_->stubReferencesTo(references);
+    for (Reference& stub : stubs)
+        stub.from -= loadOffset;
     return stubs;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "code/function.h"
+#include "code/image_methods.h"
 #include "code/instruction_set.h"
 #include "support/lazy.h"
 #include "support/string_map.h"
@@ -37,14 +38,6 @@ struct SelectorReference {
     std::uint64_t address;
 };
 
-/// A method, without the origin that takes symbols to find.
-struct MethodAt {
-    const Implementation* owner;
-    Side side;
-    std::string_view selector;
-    std::uint64_t imp;
-};
-
 /// Facts about one image's functions, and the data that they refer to. Nothing here looks past one function, and
 /// nothing throws: code can name any address, so one that cannot be read is simply unknown. Safe to use from several
 /// threads.
@@ -75,9 +68,7 @@ public:
     [[nodiscard]] std::string nameOf(std::uint64_t function) const;
     [[nodiscard]] Source sourceOf(std::uint64_t function) const;
 
-    [[nodiscard]] std::span<const MethodAt> methods() const;
-    /// The first method that a function implements, or null.
-    [[nodiscard]] const MethodAt* methodAt(std::uint64_t function) const;
+    [[nodiscard]] const ImageMethods& methods() const { return methods_; }
 
     /// `size` is at most that of a pointer.
     [[nodiscard]] Word read(std::uint64_t address, unsigned size) const;
@@ -115,11 +106,11 @@ private:
     const Tables& tables_;
     const Origins& origins_;
     ProblemLog& log_;
+    ImageMethods methods_;
     const InstructionSet* instructionSet_ = nullptr;
     std::unique_ptr<const CodeLayout> layout_;
     LazyMap<std::uint64_t, Function> functions_;
-    Lazy<std::vector<MethodAt>> methods_;
-    Lazy<llvm::DenseMap<std::uint64_t, const MethodAt*>> methodsByAddress_;
+
     Lazy<llvm::DenseMap<std::uint64_t, std::uint64_t>> classesByMetaclass_;
     Lazy<std::vector<SelectorReference>> selectorReferences_;
     Lazy<std::multimap<std::uint64_t, std::uint64_t>> globalBlocks_;

@@ -14,6 +14,12 @@ struct Reference {
     std::uint64_t to;
 };
 
+/// The same, as a scan finds it. An image has millions of these.
+struct ShortReference {
+    std::uint32_t offset; ///< In the code that was scanned.
+    std::uint32_t to;     ///< The low half of the address.
+};
+
 /// What differs between instruction sets.
 struct InstructionSet {
     /// Appends the steps of the instructions in `code`, and returns false if some bytes are not any.
@@ -21,7 +27,7 @@ struct InstructionSet {
     /// Appends the references to addresses from `first` to `last`. It matches patterns in raw bytes, which is a hundred
     /// times quicker than decoding, and now and then it finds one that is not there.
     void (*scan)(std::string_view code, std::uint64_t address, std::uint64_t first, std::uint64_t last,
-                 std::vector<Reference>& found);
+                 std::vector<ShortReference>& found);
 
     std::span<const Register> arguments;
     Register result;

@@ -42,7 +42,7 @@ std::map<CodeAddress, std::set<CodeAddress>> findCallers(const Program& program,
         targets[function.image].emplace(function.address, function);
         for (const std::uint64_t block : code.globalBlocksOf(function.address))
             targets[function.image].emplace(block, function);
-        if (const MethodAt* method = throughMessages ? code.methodAt(function.address) : nullptr)
+        if (const MethodAt* method = throughMessages ? code.methods().at(function.address) : nullptr)
             bySelector[method->selector].push_back(function);
         if (const std::string_view symbol = code.symbolAt(function.address);
             symbol.starts_with('_') && code.exportedAddress(symbol) == function.address)

@@ -49,8 +49,9 @@ public:
     [[nodiscard]] bool hasLostTrack() const { return machine_.hasLostTrack() || isCutShort_; }
 
 private:
-    bool enters(CodeAddress function, const Machine& machine) override {
+    [[nodiscard]] bool isLead(CodeAddress function) const override { return links_.contains(function); }
 
+    bool enters(CodeAddress function, const Machine& machine) override {
         // Without swizzling, only super passes a message on, and that is sent by the method itself.
         return (result_.isSwizzled ? helperCode_ : outlinedCode_).enters(function, machine);
     }
@@ -157,12 +158,12 @@ AfterLaunch traceMessage(Program& program, Memory& memory, Receiver receiver, st
 }
 
 std::optional<bool> callsOn(Program& program, Memory& memory, const Hook& hook) {
-    const Slot& slot = program.slot(hook.change.asked);
+    const Slot& slot = hook.asked;
     if (!slot.isKnown() || hook.change.before.isNull())
         return std::nullopt;
     const ViewSet helpers{hook.swizzle.helperSelector};
     ChainTracer tracer(program, memory, *slot.receiver, slot.selector, helpers);
-    const AfterLaunch trace = tracer.trace(hook.change.after);
+    const AfterLaunch trace = tracer.trace(program.impValue(hook.swizzle.replacement, hook.block));
     // Before a later hook is installed, its helper still answers to its own name.
     if (trace.chain.size() > 1 || trace.ends == Ending::Recurses || trace.ends == Ending::Unrecognized)
         return true;

@@ -110,7 +110,12 @@ private:
             swizzle.operation = Swizzle::Operation::Exchange;
             swizzle.helperSelector = program_.slot(helper->slot).selector;
         }
-        return {swizzle, change, helper != nullptr ? std::optional(helper->slot) : std::nullopt, slot.taint != 0};
+        return {.swizzle = swizzle,
+                .change = change,
+                .changed = slot,
+                .asked = program_.slot(change.asked),
+                .helperSlot = helper != nullptr ? std::optional(helper->slot) : std::nullopt,
+                .block = program_.blockOf(change.after)};
     }
 
     /// Where the class is unknown, "add it, or else exchange it" takes both ways, and is still one hook.

@@ -4,12 +4,17 @@
 
 namespace catscan {
 
-/// A Swizzle, with what the machine knows of it.
+/// A Swizzle, with what the machine knows of it. Its Values mean something only to the Program that found it.
 struct Hook {
+    /// Whether its class or selector is unknown, and comes from the installer's arguments.
+    [[nodiscard]] bool needsCaller() const { return changed.taint != 0; }
+
     Swizzle swizzle;
     MethodChange change;
+    Slot changed; ///< The class whose method it changes.
+    Slot asked;   ///< The class that its code named, which may be a subclass of that.
     std::optional<std::uint32_t> helperSlot;
-    bool needsCaller = false; ///< Its class or selector is unknown, and comes from the installer's arguments.
+    Value block; ///< If the replacement is one.
 };
 
 /// Sorts the changes of one run into hooks, and the moves that only keep an old implementation under another name.

@@ -19,6 +19,9 @@ public:
     /// One of the arguments after the `named` ones of a function like printf.
     [[nodiscard]] Value variadic(unsigned named, unsigned index) const;
     [[nodiscard]] Value result() const;
+    /// What a message runs. Null if nothing that is known answers.
+    [[nodiscard]] Value impFor(Receiver receiver, Value selector) const;
+    /// For the runtime's functions on methods.
     [[nodiscard]] MethodTable methods() const;
 
     /// Ends a call that the machine has modelled. These return whether the path goes on.

@@ -1,12 +1,14 @@
 // Most SDKs swizzle when the app starts them, and nothing says when that is. So the search works backwards. Each
 // function that calls the runtime is run with unknown arguments. If a hook's class or selector then hangs on those
-// arguments, each of the function's callers is run in its place, and so on up, until they are settled or no caller is
-// left.
+// arguments, the hook is open, and each of the function's callers is run in its place. That goes on up until no hook is
+// open or no caller is left. The functions that have been run are the leads, and a later run enters every one it meets.
 #include "launch/later_hooks.h"
 
 #include "launch/callers.h"
+#include "launch/launch.h"
 #include "launch/near_calls.h"
 #include "launch/runtime_functions.h"
+#include "runtime/runtime.h"
 
 namespace catscan {
 namespace {
@@ -14,48 +16,106 @@ namespace {
 constexpr unsigned kMostLevels = 6;
 constexpr std::uint64_t kStepsFromOneFunction = 100'000;
 constexpr NearCalls::Reach kHelpers{3, 1024};
+/// Few of the many functions that send one of Apple's selectors, such as `init`, send it to the class in question.
+constexpr std::size_t kMostSendersOfApplesSelector = 16;
 
-class LaterHookFinder {
+/// The function that calls the runtime, and the class and selector that it is given.
+using Place = std::tuple<CodeAddress, std::string_view, std::string_view>;
+
+Place placeOf(const Hook& hook) {
+    return {hook.change.site, hook.swizzle.className, hook.swizzle.selector};
+}
+
+void addWithCallees(const ImageCode& code, CodeAddress function, unsigned depth, std::set<CodeAddress>& functions) {
+    const Function* decoded =
+        functions.insert(function).second && depth > 0 ? code.functionAt(function.address) : nullptr;
+    if (decoded != nullptr)
+        for (const Function::AddressUse& use : decoded->addressUses())
+            if (!use.isPartial && code.sectionNameAt(use.address) == "__text")
+                addWithCallees(code, {function.image, use.address}, depth - 1, functions);
+}
+
+/// Those that dyld calls, and libarclite's.
+std::set<CodeAddress> functionsOfLaunch(const Program& program) {
+    constexpr unsigned kDepthOfArcLite = 4;
+    std::set<CodeAddress> functions;
+    for (const Call& call : program.runtime()->scheduleCalls())
+        if (const auto image = program.numberOf(call.image))
+            addWithCallees(program.code(*image), {*image, call.address()}, isArcLite(call) ? kDepthOfArcLite : 0,
+                           functions);
+    return functions;
+}
+
+/// What running one function showed.
+struct Run {
+    CodeAddress function;
+    std::vector<Hook> hooks;
+    bool changesMethods = false;
+    std::set<CodeAddress> leads;              ///< Those that it called, itself included.
+    llvm::DenseSet<CodeAddress> otherCallees; ///< Whether or not it entered them.
+};
+
+class CalleeRecorder final : public NearCalls {
 public:
-    LaterHookFinder(Program& program, StepAllowance& allowance, const std::set<CodeAddress>& ignored,
-                    std::span<const Hook> known)
-        : program_(program), allowance_(allowance), ignored_(ignored), memory_(program, Memory::Variables::Unknown) {
-        for (const Hook& hook : known) {
-            atLaunch_.insert(placeOf(hook));
-            if (hook.helperSlot)
-                atLaunch_.insert({hook.change.site, hook.swizzle.className, hook.swizzle.helperSelector});
+    CalleeRecorder(const std::set<CodeAddress>& leads, Run& run) : NearCalls(kHelpers, &leads), run_(run) {}
+
+    bool enters(CodeAddress function, const Machine& machine) override {
+        if (isLead(function))
+            run_.leads.insert(function);
+        else
+            run_.otherCallees.insert(function);
+        return NearCalls::enters(function, machine);
+    }
+
+private:
+    Run& run_;
+};
+
+class Search {
+public:
+    explicit Search(Program& program)
+        : program_(program), allowance_(program), memory_(program, Memory::Variables::Unknown) {}
+
+    void run() {
+        const std::vector<CodeAddress> first = findCallersOfImports(program_, kSwizzlingFunctions);
+        if (!first.empty())
+            ofLaunch_ = functionsOfLaunch(program_);
+        std::set<CodeAddress> level(first.begin(), first.end());
+        for (unsigned depth = 1; !level.empty(); ++depth) {
+            leads_.insert(level.begin(), level.end());
+            std::vector<CodeAddress> open;
+            for (const CodeAddress& function : level)
+                if (!ofLaunch_.contains(function) && std::ranges::any_of(follow(function).hooks, &Hook::needsCaller))
+                    open.push_back(function);
+            level = depth < kMostLevels ? callersToRun(open) : std::set<CodeAddress>();
         }
     }
 
-    std::vector<Hook> find() {
-        Level level;
-        for (const CodeAddress& function : findCallersOfImports(program_, kSwizzlingFunctions))
-            level.try_emplace(function);
-        for (unsigned depth = 1; !level.empty(); ++depth) {
-            leads_.insert((level | std::views::keys).begin(), (level | std::views::keys).end());
-            Level unsettled;
-            for (auto& [function, fromCallees] : level)
-                if (std::vector<Hook> open = follow(function, fromCallees); !open.empty())
-                    unsettled[function] = std::move(open);
-            level = callersOf(unsettled, depth == kMostLevels);
-        }
-        return std::move(hooks_);
+    /// The settled hooks, and the open ones that no caller took over.
+    [[nodiscard]] std::vector<Hook> hooks() const {
+        const std::set<CodeAddress> takenOver = findTakenOver();
+        std::set<std::tuple<Place, const Image*, std::uint64_t>> seen;
+        std::vector<Hook> hooks;
+        for (const Run& run : runs_)
+            for (const Hook& hook : run.hooks) {
+                // A helper that would hook any selector it is given hooks none until something calls it.
+                if (hook.needsCaller() && (takenOver.contains(run.function) || hook.swizzle.selector.empty()))
+                    continue;
+                const Imp& imp = hook.swizzle.replacement;
+                const bool isBlind = hook.swizzle.className.empty() && hook.swizzle.selector.empty();
+                if (seen.emplace(placeOf(hook), isBlind ? nullptr : imp.image, isBlind ? 0 : imp.address).second)
+                    hooks.emplace_back(hook).swizzle.by = installerOf(hook, run);
+            }
+        return hooks;
     }
 
     bool isWhole = true;
 
 private:
-    /// Functions, each with the hooks that its callees left for it to settle.
-    using Level = std::map<CodeAddress, std::vector<Hook>>;
-    using Place = std::tuple<CodeAddress, std::string_view, std::string_view>;
-
-    static Place placeOf(const Hook& hook) { return {hook.change.site, hook.swizzle.className, hook.swizzle.selector}; }
-
-    /// Returns the hooks that are still unsettled.
-    std::vector<Hook> follow(CodeAddress function, const std::vector<Hook>& fromCallees) {
-        if (ignored_.contains(function))
-            return {};
-        NearCalls observer(kHelpers, &leads_);
+    const Run& follow(CodeAddress function) {
+        Run& run = runs_.emplace_back(Run{function});
+        lastRuns_[function] = &run;
+        CalleeRecorder observer(leads_, run);
         Machine machine(program_, memory_, observer,
                         {.steps = allowance_.forRunIn(function.image, kStepsFromOneFunction)});
         State state = startUnprompted(machine, function);
@@ -63,78 +123,94 @@ private:
             llvm::append_range(machine.deferredChanges, state.changes.all());
         allowance_.spend(function.image, machine);
         isWhole &= !machine.isExhausted();
-
-        const Swizzle::Installer by{program_.images()[function.image], function.address,
-                                    program_.code(function.image).nameOf(function.address)};
-        std::vector<Hook> open;
-        for (Hook& hook : hooksOf(program_, machine.deferredChanges, by, Swizzle::When::Later)) {
-            // A caller that settles nothing more is not the one to name.
-            const auto same = std::ranges::find(fromCallees, placeOf(hook), placeOf);
-            if (same != fromCallees.end())
-                hook.swizzle.by = same->swizzle.by;
-            if (hook.needsCaller)
-                open.push_back(std::move(hook));
-            else
-                add(std::move(hook));
-        }
-        if (machine.deferredChanges.empty())
-            std::ranges::for_each(fromCallees, [&](const Hook& hook) { addUnsettled(hook); });
-        return open;
+        run.changesMethods = !machine.deferredChanges.empty();
+        run.hooks =
+            hooksOf(program_, machine.deferredChanges, {program_.images()[function.image]}, Swizzle::When::Later);
+        return run;
     }
 
-    Level callersOf(const Level& unsettled, bool isLast) {
-        const auto functions = unsettled | std::views::keys;
-        auto callers = findCallers(program_, std::vector(functions.begin(), functions.end()), true);
-        Level next;
-        for (const auto& [function, open] : unsettled) {
-            bool isPassedOn = false;
-            for (const CodeAddress& caller : callers[function]) {
-                // One that was followed before did not know that this function leads anywhere.
-                if (isLast || !calls_.emplace(caller, function).second)
-                    continue;
-                llvm::append_range(next[caller], open);
-                isPassedOn = true;
+    std::set<CodeAddress> callersToRun(std::span<const CodeAddress> functions) {
+        std::set<CodeAddress> next;
+        for (const auto& [function, callers] : findCallers(program_, functions, true)) {
+            const MethodAt* method = program_.code(function.image).methods().at(function.address);
+            if (callers.size() > kMostSendersOfApplesSelector && method != nullptr &&
+                program_.isApples(method->selector))
+                continue;
+            for (const CodeAddress& caller : callers) {
+                if (ofLaunch_.contains(caller))
+                    calledAtLaunch_.insert(function);
+                // A second run can differ only if the first met the function before it was a lead.
+                const Run* earlier = lastRuns_.lookup(caller);
+                if (earlier == nullptr || earlier->otherCallees.contains(function))
+                    next.insert(caller);
             }
-
-            if (!isPassedOn && (isLast || callers[function].empty()))
-                std::ranges::for_each(open, [&](const Hook& hook) { addUnsettled(hook); });
         }
         return next;
     }
 
-    /// A helper that would hook any selector it is given hooks none until something calls it.
-    void addUnsettled(const Hook& hook) {
-        if (!hook.swizzle.selector.empty())
-            add(hook);
+    /// The functions whose open hooks a caller has settled, or has left open in its turn.
+    [[nodiscard]] std::set<CodeAddress> findTakenOver() const {
+        std::set<CodeAddress> takenOver = calledAtLaunch_;
+        for (const Run& run : runs_)
+            for (const CodeAddress& lead : run.leads)
+                if (const Run* own = lastRuns_.lookup(lead);
+                    run.changesMethods && own != nullptr && !own->leads.contains(run.function))
+                    takenOver.insert(lead);
+        return takenOver;
     }
 
-    void add(Hook hook) {
-        const Imp& imp = hook.swizzle.replacement;
-        const bool isBlind = hook.swizzle.className.empty() && hook.swizzle.selector.empty();
-        if (!atLaunch_.contains(placeOf(hook)) &&
-            seen_.emplace(placeOf(hook), isBlind ? nullptr : imp.image, isBlind ? 0 : imp.address).second)
-            hooks_.push_back(std::move(hook));
+    /// The innermost function that knew as much of the hook. A caller that settles nothing more is not the one to name.
+    [[nodiscard]] Swizzle::Installer installerOf(const Hook& hook, const Run& run) const {
+        const Run* innermost = &run;
+        for (const CodeAddress& lead : run.leads)
+            if (const Run* own = lastRuns_.lookup(lead); own != nullptr &&
+                                                         own->leads.size() < innermost->leads.size() &&
+                                                         std::ranges::count(own->hooks, placeOf(hook), placeOf) != 0)
+                innermost = own;
+        const auto [image, address] = innermost->function;
+        return {program_.images()[image], address, program_.code(image).nameOf(address)};
     }
 
     Program& program_;
-    StepAllowance& allowance_;
-    const std::set<CodeAddress>& ignored_;
+    StepAllowance allowance_;
     Memory memory_;
+    std::set<CodeAddress> ofLaunch_;
+    std::set<CodeAddress> calledAtLaunch_;
     std::set<CodeAddress> leads_;
-    std::set<std::pair<CodeAddress, CodeAddress>> calls_;
-    std::set<Place> atLaunch_;
-    std::set<std::tuple<Place, const Image*, std::uint64_t>> seen_;
-    std::vector<Hook> hooks_;
+    std::deque<Run> runs_;
+    llvm::DenseMap<CodeAddress, const Run*> lastRuns_;
 };
 
 } // namespace
 
-std::vector<Hook> findLaterHooks(Program& program, StepAllowance& allowance, const std::set<CodeAddress>& ignored,
-                                 std::span<const Hook> known, bool& isWhole) {
-    LaterHookFinder finder(program, allowance, ignored, known);
-    std::vector<Hook> hooks = finder.find();
-    isWhole &= finder.isWhole;
+LaterHooks::LaterHooks(const Runtime& runtime) : program_(runtime.imagesInLoadOrder(), &runtime) {
+    Search search(program_);
+    search.run();
+    hooks_ = search.hooks();
+    isWhole_ = search.isWhole;
+    // What a copied block captured was known only to the run that made it.
+    for (Hook& hook : hooks_)
+        if (!program_.isInImage(hook.block))
+            hook.block = Value::unknown();
+}
+
+std::vector<Hook> LaterHooks::apartFrom(std::span<const Hook> ofLaunch) const {
+    std::set<Place> known;
+    for (const Hook& hook : ofLaunch) {
+        known.insert(placeOf(hook));
+        if (hook.helperSlot)
+            known.insert({hook.change.site, hook.swizzle.className, hook.swizzle.helperSelector});
+    }
+    std::vector<Hook> hooks;
+    std::ranges::copy_if(hooks_, std::back_inserter(hooks),
+                         [&](const Hook& hook) { return !known.contains(placeOf(hook)); });
     return hooks;
+}
+
+std::optional<std::string> LaterHooks::gap() const {
+    if (isWhole_)
+        return std::nullopt;
+    return "the search for hooks that are installed after launch ran out of steps";
 }
 
 } // namespace catscan

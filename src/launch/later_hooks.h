@@ -1,15 +1,24 @@
 #pragma once
 
 #include "launch/hooks.h"
-#include "launch/step_allowance.h"
-
-#include <set>
 
 namespace catscan {
 
-/// The hooks that code other than the launch can install. `ignored` are the functions not to start from, and `known`
-/// the hooks that have been found already. `isWhole` is cleared if the search ran out of steps.
-std::vector<Hook> findLaterHooks(Program& program, StepAllowance& allowance, const std::set<CodeAddress>& ignored,
-                                 std::span<const Hook> known, bool& isWhole);
+/// The hooks that code other than the launch can install. The search needs nothing from the Launch, so the two can run
+/// side by side.
+class LaterHooks {
+public:
+    explicit LaterHooks(const Runtime& runtime);
+
+    /// Those that are not among the launch's.
+    [[nodiscard]] std::vector<Hook> apartFrom(std::span<const Hook> ofLaunch) const;
+    /// What was not searched, as a sentence.
+    [[nodiscard]] std::optional<std::string> gap() const;
+
+private:
+    Program program_; ///< The hooks point into it.
+    std::vector<Hook> hooks_;
+    bool isWhole_ = true;
+};
 
 } // namespace catscan

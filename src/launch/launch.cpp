@@ -3,10 +3,11 @@
 #include "launch/launch.h"
 
 #include "launch/chain.h"
-#include "launch/later_hooks.h"
 #include "launch/runtime_functions.h"
 #include "runtime/runtime.h"
 #include "support/format.h"
+
+#include <set>
 
 namespace catscan {
 namespace {
@@ -18,21 +19,11 @@ bool callsSwizzlingFunction(const Image* image) {
                                [&](std::string_view name) { return !codeOf(*image)->sitesOfImport(name).empty(); });
 }
 
-/// Xcode linked libarclite into whatever supported iOS 8 or macOS 10.10. It patches only systems older than those.
+} // namespace
+
 bool isArcLite(const Call& call) {
     return call.load && call.load->owner->className == "__ARCLite__";
 }
-
-void addWithCallees(const ImageCode& code, CodeAddress function, unsigned depth, std::set<CodeAddress>& functions) {
-    const Function* decoded =
-        functions.insert(function).second && depth > 0 ? code.functionAt(function.address) : nullptr;
-    if (decoded != nullptr)
-        for (const Function::AddressUse& use : decoded->addressUses())
-            if (!use.isPartial && code.sectionNameAt(use.address) == "__text")
-                addWithCallees(code, {function.image, use.address}, depth - 1, functions);
-}
-
-} // namespace
 
 Launch::Launch(const Runtime& runtime)
     : program_(runtime.imagesInLoadOrder(), &runtime), memory_(program_, Memory::Variables::AsInFile),
@@ -41,19 +32,15 @@ Launch::Launch(const Runtime& runtime)
     for (Call& call : calls_) {
         if (call.image->info().isSystem)
             call.swizzling = {.verdict = Verdict::Unknown, .isWhole = false};
-        else if (maySwizzle)
+        else if (maySwizzle && !isArcLite(call))
             follow(call);
     }
+    std::ranges::stable_sort(hooks_, {}, [](const Hook& hook) { return hook.swizzle.when; });
     memory_.setVariables(Memory::Variables::Unknown);
 }
 
 void Launch::follow(Call& call) {
     const CodeAddress start{*program_.numberOf(call.image), call.address()};
-    constexpr unsigned kDepthOfArcLite = 4;
-    addWithCallees(program_.code(start.image), start, isArcLite(call) ? kDepthOfArcLite : 0, notLater_);
-    if (isArcLite(call))
-        return;
-
     Observer everything;
     Machine machine(program_, memory_, everything,
                     {.steps = allowance_.forRunIn(start.image), .sendsInitialize = true});
@@ -89,36 +76,23 @@ void Launch::follow(Call& call) {
                       isWhole};
     if (!isWhole)
         unfollowed_.push_back(&call);
-    std::ranges::move(hooks, std::back_inserter(launchHooks_));
+    std::ranges::move(hooks, std::back_inserter(hooks_));
 }
 
-const std::vector<Hook>& Launch::hooks() const {
-    return hooks_.get([&] {
-        const std::scoped_lock lock(mutex_);
-        std::vector<Hook> all = launchHooks_;
-        std::ranges::stable_sort(all, {}, [](const Hook& hook) { return hook.swizzle.when; });
-        llvm::append_range(all, findLaterHooks(program_, allowance_, notLater_, launchHooks_, isLaterSearchWhole_));
-        return all;
-    });
-}
-
-std::vector<std::string> Launch::gaps() const {
-    static_cast<void>(hooks());
+std::optional<std::string> Launch::gap() const {
     constexpr std::size_t kMostNamed = 3;
-    std::vector<std::string> gaps;
+
     std::vector<std::string_view> undecoded;
     for (const Image* image : program_.images())
         if (codeOf(*image)->instructionSet() == nullptr && callsSwizzlingFunction(image))
             undecoded.push_back(image->info().name);
     if (!undecoded.empty())
-        gaps.push_back(fmt::format("the {} code of {} is not decoded, so what it swizzles is unknown",
-                                   program_.images().front()->info().arch, firstFew(undecoded, kMostNamed)));
-    else if (!unfollowed_.empty())
-        gaps.push_back(fmt::format("some code of {} could not be followed, and may swizzle",
-                                   firstFew(unfollowed_ | std::views::transform(&Call::name), kMostNamed)));
-    if (!isLaterSearchWhole_)
-        gaps.emplace_back("the search for hooks that are installed after launch ran out of steps");
-    return gaps;
+        return fmt::format("the {} code of {} is not decoded, so what it swizzles is unknown",
+                           program_.images().front()->info().arch, firstFew(undecoded, kMostNamed));
+    if (!unfollowed_.empty())
+        return fmt::format("some code of {} could not be followed, and may swizzle",
+                           firstFew(unfollowed_ | std::views::transform(&Call::name), kMostNamed));
+    return std::nullopt;
 }
 
 AfterLaunch Launch::trace(Receiver receiver, std::string_view selector) const {
@@ -132,8 +106,8 @@ AfterLaunch Launch::trace(Receiver receiver, std::string_view selector) const {
 
 /// A hook whose class or selector is unknown may be on this message.
 void Launch::addDoubts(Receiver receiver, std::string_view selector, AfterLaunch& result) const {
-    for (const Hook& hook : launchHooks_) {
-        const Slot& slot = program_.slot(hook.change.slot);
+    for (const Hook& hook : hooks_) {
+        const Slot& slot = hook.changed;
         if (slot.isKnown() || hook.swizzle.when != Swizzle::When::Launch ||
             (!slot.selector.empty() && slot.selector != selector))
             continue;
@@ -154,11 +128,6 @@ void Launch::addDoubts(Receiver receiver, std::string_view selector, AfterLaunch
 std::optional<bool> Launch::callsOn(const Hook& hook) const {
     const std::scoped_lock lock(mutex_);
     return catscan::callsOn(program_, memory_, hook);
-}
-
-std::pair<Slot, Slot> Launch::slotsOf(const Hook& hook) const {
-    const std::scoped_lock lock(mutex_);
-    return {program_.slot(hook.change.slot), program_.slot(hook.change.asked)};
 }
 
 } // namespace catscan

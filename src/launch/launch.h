@@ -7,27 +7,23 @@
 #include <catscan/process.h>
 
 #include <mutex>
-#include <set>
 
 namespace catscan {
 
-/// What a process's code does to its methods: at launch, and in whatever may run later. Safe to use from several
-/// threads.
+/// What a process's +load methods and initializers do to its methods. Safe to use from several threads.
 class Launch {
 public:
     /// Follows every +load and initializer.
     explicit Launch(const Runtime& runtime);
 
     [[nodiscard]] const std::vector<Call>& calls() const { return calls_; }
-    /// Those of the launch in the order installed, and then the later ones.
-    [[nodiscard]] const std::vector<Hook>& hooks() const;
-    /// What was not followed, in sentences.
-    [[nodiscard]] std::vector<std::string> gaps() const;
+    /// In the order installed, and then those of the blocks that the launch leaves to run later.
+    [[nodiscard]] const std::vector<Hook>& hooks() const { return hooks_; }
+    /// What was not followed, as a sentence.
+    [[nodiscard]] std::optional<std::string> gap() const;
 
     [[nodiscard]] AfterLaunch trace(Receiver receiver, std::string_view selector) const;
     [[nodiscard]] std::optional<bool> callsOn(const Hook& hook) const;
-    /// The class whose method a hook changes, and the one that its code named.
-    [[nodiscard]] std::pair<Slot, Slot> slotsOf(const Hook& hook) const;
 
 private:
     void follow(Call& call);
@@ -36,14 +32,15 @@ private:
     mutable std::mutex mutex_;
     mutable Program program_;
     mutable Memory memory_;
-    mutable StepAllowance allowance_;
+    StepAllowance allowance_;
     std::vector<Call> calls_;
-    std::vector<Hook> launchHooks_; ///< With those that the launch defers.
+    std::vector<Hook> hooks_;
     ViewSet helperSelectors_;
-    std::set<CodeAddress> notLater_;
+
     std::vector<const Call*> unfollowed_;
-    Lazy<std::vector<Hook>> hooks_;
-    mutable bool isLaterSearchWhole_ = true;
 };
+
+/// Xcode linked libarclite into whatever supported iOS 8 or macOS 10.10. It patches only systems older than those.
+bool isArcLite(const Call& call);
 
 } // namespace catscan

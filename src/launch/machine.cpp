@@ -4,6 +4,9 @@
 //
 // A loop whose exit test is decided on each turn is simply run. Any other is summarized: its turns are joined until
 // nothing changes.
+//
+// Once a run is long and has lost track, it cannot show that the code does not swizzle. All that is left is to find
+// hooks, so it no longer enters the functions that it has found idle.
 #include "launch/machine.h"
 
 #include "launch/messages.h"
@@ -24,6 +27,7 @@ constexpr unsigned kMostDecidedTurns = 512;
 constexpr unsigned kMostUndecidedTurns = 3;
 /// Each path that waits holds a copy of the registers.
 constexpr std::size_t kMostWaiting = 1024;
+constexpr std::uint64_t kStepsInLongRun = 2000;
 
 } // namespace
 
@@ -55,7 +59,8 @@ private:
         State state;
     };
     struct Loop {
-        std::optional<State> state; ///< At its start, once it is being summarized.
+        std::optional<State> summary;  ///< At its start, once it is being summarized.
+        std::optional<State> lastTurn; ///< At its start, until then.
         unsigned decidedTurns = 0;
         unsigned undecidedTurns = 0;
     };
@@ -108,14 +113,17 @@ private:
             return true;
         Loop& loop = loops_[to];
         const bool decidedToStay = std::exchange(state.furthestExit, 0) > function_.ranks[from];
-        if (decidedToStay && ++loop.decidedTurns <= kMostDecidedTurns)
-            return true;
-        if (loop.state) {
-            memory_.join(state, *loop.state);
-            if (state.isSameAs(*loop.state))
+        if (decidedToStay && ++loop.decidedTurns <= kMostDecidedTurns) {
+            const bool repeats = loop.lastTurn && state.isSameAs(*loop.lastTurn);
+            loop.lastTurn = state;
+            return !repeats;
+        }
+        if (loop.summary) {
+            memory_.join(state, *loop.summary);
+            if (state.isSameAs(*loop.summary))
                 return false;
         }
-        loop.state = state;
+        loop.summary = state;
         return ++loop.undecidedTurns <= kMostUndecidedTurns;
     }
 
@@ -273,6 +281,13 @@ void Machine::charge(const State& state) {
         kCellsInAStep);
 }
 
+bool Machine::follows(CodeAddress function) {
+    if (frames_.size() == kDeepestCall || isExhausted())
+        return false;
+    const bool skipsIdle = (hasLostTrack_ || deferrals_ > 0) && stepsTaken() > kStepsInLongRun;
+    return observer.enters(function, *this) && (!skipsIdle || !idle_.contains(function) || observer.isLead(function));
+}
+
 bool Machine::enter(State& state, CodeAddress function) {
     const Program::Callee callee = program.calleeAt(function);
     if (callee.stubSelector) {
@@ -283,17 +298,20 @@ bool Machine::enter(State& state, CodeAddress function) {
     // A function that calls itself is followed once more, which shows what the later calls do too.
     if (std::ranges::count(frames_, function, &Frame::function) >= 2)
         return Invocation(*this, state).finishUnknown();
-    const bool follows = frames_.size() < kDeepestCall && !isExhausted() && observer.enters(function, *this);
-    const Function* decoded = follows ? program.functionAt(function) : nullptr;
+    const Function* decoded = follows(function) ? program.functionAt(function) : nullptr;
     if (decoded == nullptr) {
         loseTrack();
         return Invocation(*this, state).finishUnknown();
     }
 
     const std::uint32_t furthestExit = std::exchange(state.furthestExit, 0);
+    const std::uint64_t stepsBefore = stepsTaken();
+    const std::uint64_t usesBefore = usesOfMethods_;
     frames_.push_back({function, function.address});
     const bool returns = Activation(*this, function.image, *decoded).run(state);
     frames_.pop_back();
+    idle_.note(function,
+               {stepsTaken() - stepsBefore, usesOfMethods_ != usesBefore, state.registers[instructionSet_->result]});
     state.furthestExit = furthestExit;
     return returns;
 }

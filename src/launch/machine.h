@@ -1,5 +1,6 @@
 #pragma once
 
+#include "launch/idle_functions.h"
 #include "launch/invocation.h"
 #include "launch/memory.h"
 
@@ -12,6 +13,8 @@ public:
 
     /// Whether to follow a call. One that is not followed gives an unknown result.
     virtual bool enters(CodeAddress /*function*/, const Machine& /*machine*/) { return true; }
+    /// Whether a function is known to lead to what the analysis looks for.
+    [[nodiscard]] virtual bool isLead(CodeAddress /*function*/) const { return false; }
     /// After a load from one of the images.
     virtual void onLoad(Program& /*program*/, Value /*loaded*/) {}
     /// Before a call to a library that was not read.
@@ -61,6 +64,8 @@ public:
     [[nodiscard]] std::uint64_t stepsTaken() const { return options.steps - static_cast<std::uint64_t>(stepsLeft_); }
     /// For work that is not a step, such as copying a state.
     void charge(const State& state);
+    /// Notes that the code has looked up or changed a method.
+    void noteUseOfMethods() { ++usesOfMethods_; }
 
     /// The functions that have been entered and have not returned, outermost first, each with where it has got to.
     struct Frame {
@@ -81,12 +86,15 @@ private:
     class Activation;
 
     bool enter(State& state, CodeAddress function);
+    bool follows(CodeAddress function);
 
     const InstructionSet* instructionSet_ = &kArm64;
     std::vector<Frame> frames_;
     std::int64_t stepsLeft_;
     bool hasLostTrack_ = false;
     unsigned deferrals_ = 0;
+    std::uint64_t usesOfMethods_ = 0;
+    IdleFunctions idle_;
 };
 
 } // namespace catscan

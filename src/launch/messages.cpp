@@ -19,11 +19,12 @@ bool initialize(const Invocation& call, const RuntimeClass* cls) {
         classes.push_back(value);
     }
     for (const Value value : llvm::reverse(classes)) {
-        const Value imp = call.methods().find(*call.program.receiverOf(value), "initialize").imp;
+        const Value selector = call.program.named(Value::Kind::Selector, "initialize");
+        const Value imp = call.impFor(*call.program.receiverOf(value), selector);
         if (imp.isNull() || call.program.imp(imp).isOutsideInputs())
             continue;
         const auto registers = call.state.registers;
-        if (!call.call(imp, {value, call.program.named(Value::Kind::Selector, "initialize")}))
+        if (!call.call(imp, {value, selector}))
             return false;
         call.state.registers = registers;
     }
@@ -77,7 +78,7 @@ bool sendMessage(const Invocation& call, std::optional<Receiver> start) {
 
     if (receiver->side == Side::Class && call.machine.options.sendsInitialize && !initialize(call, receiver->cls))
         return false;
-    const Value imp = call.methods().impFor(*receiver, selectorValue);
+    const Value imp = call.impFor(*receiver, selectorValue);
     if (!imp.isNull())
         return call.machine.runImp(call.state, imp);
     // A class of a library that was not read may do anything.

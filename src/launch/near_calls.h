@@ -17,14 +17,17 @@ public:
 
     explicit NearCalls(Reach reach, const std::set<CodeAddress>* leads = nullptr) : reach_(reach), leads_(leads) {}
 
+    [[nodiscard]] bool isLead(CodeAddress function) const override {
+        return leads_ != nullptr && leads_->contains(function);
+    }
+
     bool enters(CodeAddress function, const Machine& machine) override {
-        const auto isLead = [&](const Machine::Frame& frame) {
-            return leads_ != nullptr && leads_->contains(frame.function);
-        };
-        if (machine.frames().empty() || isLead({function}))
+        if (machine.frames().empty() || isLead(function))
             return true;
         const auto callers = machine.frames().subspan(1) | std::views::reverse;
-        const auto depth = static_cast<std::size_t>(std::ranges::find_if(callers, isLead) - callers.begin());
+        const auto lead =
+            std::ranges::find_if(callers, [&](const Machine::Frame& frame) { return isLead(frame.function); });
+        const auto depth = static_cast<std::size_t>(lead - callers.begin());
         return depth < reach_.depth && machine.program.calleeAt(function).size <= reach_.bytes;
     }
 
@@ -40,11 +43,15 @@ inline constexpr NearCalls::Reach kOutlinedCode{2, 48};
 inline State startUnprompted(Machine& machine, CodeAddress function) {
     State state = machine.start(function.image, Value::FromArgument);
     Program& program = machine.program;
-    const MethodAt* method = program.code(function.image).methodAt(function.address);
+    const MethodAt* method = program.code(function.image).methods().at(function.address);
     if (method == nullptr)
         return state;
     const Invocation call(machine, state);
     call.setArgument(1, program.named(Value::Kind::Selector, method->selector));
+    // No caller sets the other registers, so none can know what is made from them.
+    for (auto index = 2 + static_cast<unsigned>(std::ranges::count(method->selector, ':'));
+         index < machine.instructionSet().arguments.size(); ++index)
+        call.setArgument(index, Value::unknown());
     // A helper on NSObject is there to be sent to other classes.
     if (const RuntimeClass* cls = program.classOfMethod(function.image, *method); cls != nullptr && !cls->isRoot())
         call.setArgument(0, method->side == Side::Class ? program.classValue({cls, Side::Instance})

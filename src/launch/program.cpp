@@ -259,18 +259,15 @@ Value Program::asImp(Value function) {
 }
 
 std::span<const Program::Implementer> Program::implementersOf(std::string_view selector) {
-    if (!implementers_) {
-        std::size_t count = 0;
+    Name& name = nameRecord(named(Kind::Selector, selector));
+    if (!name.implementers) {
+        std::vector<Implementer> found;
         for (std::uint32_t image = 0; image < images_.size(); ++image)
-            count += code(image).methods().size();
-        implementers_.emplace(static_cast<unsigned>(count));
-        for (std::uint32_t image = 0; image < images_.size(); ++image)
-            for (const MethodAt& method : code(image).methods())
-                (*implementers_)[method.selector].push_back({image, &method});
+            for (const MethodAt* method : code(image).methods().named(selector))
+                found.push_back({image, method});
+        name.implementers = std::move(found);
     }
-    const auto found = implementers_->find(selector);
-    return found != implementers_->end() ? std::span(found->second.data(), found->second.size())
-                                         : std::span<const Implementer>();
+    return *name.implementers;
 }
 
 } // namespace catscan

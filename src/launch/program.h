@@ -79,11 +79,16 @@ public:
     /// Whether an import may be from a library that is not the system's, and so may swizzle.
     [[nodiscard]] bool mayBeVendors(std::string_view symbol) const { return vendorImports_.contains(symbol); }
 
+    struct Implementer {
+        std::uint32_t image;
+        const MethodAt* method;
+    };
     /// A selector, a symbol or a string, with what has been found out about it.
     struct Name {
         std::string_view text;
         Model model = nullptr;
         std::optional<bool> isApples;
+        std::optional<std::vector<Implementer>> implementers;
         bool isHooked = false; ///< On some path, code has changed a method with this selector.
         /// What a message with this selector finds before any code has run.
         llvm::SmallDenseMap<std::pair<const RuntimeClass*, unsigned>, Value, 1> impsAtStart;
@@ -119,10 +124,6 @@ public:
     [[nodiscard]] const Imp& imp(Value value) const { return imps_[value.id].first; }
     [[nodiscard]] Value blockOf(Value imp) const { return imps_[imp.id].second; }
 
-    struct Implementer {
-        std::uint32_t image;
-        const MethodAt* method;
-    };
     /// The inputs' methods of this name, on any class.
     std::span<const Implementer> implementersOf(std::string_view selector);
     /// Whether Apple's public API has this selector, on any class.
@@ -136,15 +137,14 @@ private:
     public:
         template <typename Make>
         T get(CodeAddress place, Make make) {
-            const std::pair key(place.image, place.address);
-            if (const auto known = values_.find(key); known != values_.end())
+            if (const auto known = values_.find(place); known != values_.end())
                 return known->second;
             const T value = make();
-            return values_[key] = value;
+            return values_[place] = value;
         }
 
     private:
-        llvm::DenseMap<std::pair<std::uint32_t, std::uint64_t>, T> values_;
+        llvm::DenseMap<CodeAddress, T> values_;
     };
 
     Value makeClass(std::string_view name, const RuntimeClass* superclass);
@@ -179,7 +179,6 @@ private:
     Memo<const Function*> functions_;
     Memo<std::optional<std::string_view>> strings_;
     Memo<std::optional<Receiver>> classes_;
-    std::optional<ViewMap<llvm::SmallVector<Implementer, 1>>> implementers_;
 };
 
 } // namespace catscan

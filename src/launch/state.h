@@ -1,18 +1,11 @@
 #pragma once
 
 #include "launch/cells.h"
+#include "launch/code_address.h"
 
 #include <array>
 
 namespace catscan {
-
-/// A place in one of the Program's images.
-struct CodeAddress {
-    std::uint32_t image = 0;
-    std::uint64_t address = 0;
-
-    auto operator<=>(const CodeAddress&) const = default;
-};
 
 /// One call that changed what a class's selector runs.
 struct MethodChange {

@@ -43,6 +43,8 @@ struct Value {
     [[nodiscard]] bool isNull() const { return isNumber() && number == 0; }
     /// Whether it is one of the kinds that stand for an address, and so is not 0.
     [[nodiscard]] bool isReference() const { return kind > Kind::Number; }
+    /// Whether it is a class, a selector, a string, a method or an implementation: what a hook is made of.
+    [[nodiscard]] bool isName() const { return kind >= Kind::Class; }
     [[nodiscard]] Value plus(std::uint64_t offset) const {
         return is(Kind::Pointer) ? pointer(id, number + offset) : unknown(taint);
     }

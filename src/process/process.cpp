@@ -1,12 +1,20 @@
+#include "launch/later_hooks.h"
 #include "launch/launch.h"
 #include "launch/senders.h"
 #include "runtime/runtime.h"
+#include "support/parallel.h"
 
 namespace catscan {
 
 /// Each follows code, so none is made until it is asked for.
 struct Process::Analyses {
+    const LaterHooks& laterHooksOf(const Runtime& runtime) const {
+        return *laterHooks.get([&] { return std::make_unique<LaterHooks>(runtime); });
+    }
+
     Lazy<std::unique_ptr<Launch>> launch;
+    Lazy<std::unique_ptr<LaterHooks>> laterHooks;
+    Lazy<std::vector<Hook>> hooks;
     Lazy<std::vector<Swizzle>> swizzles;
     Lazy<std::unique_ptr<Senders>> senders;
     Lazy<std::unique_ptr<Associations>> associations;
@@ -122,15 +130,28 @@ const Launch& Process::launch() const {
     return *analyses_->launch.get([&] { return std::make_unique<Launch>(*runtime_); });
 }
 
+const std::vector<Hook>& Process::hooks() const {
+    return analyses_->hooks.get([&] {
+        const HeadStart later(true, [&] { analyses_->laterHooksOf(*runtime_); });
+        std::vector<Hook> all = launch().hooks();
+        llvm::append_range(all, analyses_->laterHooksOf(*runtime_).apartFrom(all));
+        return all;
+    });
+}
+
 const std::vector<Swizzle>& Process::swizzles() const {
     return analyses_->swizzles.get([&] {
-        const auto all = launch().hooks() | std::views::transform(&Hook::swizzle);
+        const auto all = hooks() | std::views::transform(&Hook::swizzle);
         return std::vector(all.begin(), all.end());
     });
 }
 
 std::vector<std::string> Process::swizzlingGaps() const {
-    return launch().gaps();
+    std::vector<std::string> gaps;
+    for (const auto& gap : {launch().gap(), analyses_->laterHooksOf(*runtime_).gap()})
+        if (gap)
+            gaps.push_back(*gap);
+    return gaps;
 }
 
 const Senders& Process::senders() const {

@@ -28,8 +28,7 @@ void find(const Process& process, Findings& findings) {
             if (hook->swizzle.when != Swizzle::When::Launch)
                 continue;
             // The class that has the method, and the subclass through which the code reached it.
-            const auto [changed, asked] = process.launch().slotsOf(*hook);
-            for (const Slot& slot : {changed, asked})
+            for (const Slot& slot : {hook->changed, hook->asked})
                 if (const auto fault = tried.emplace(*slot.receiver, slot.selector).second
                                            ? faultOf(process, *slot.receiver, slot.selector)
                                            : std::nullopt) {

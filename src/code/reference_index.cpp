@@ -1,0 +1,62 @@
+#include "code/reference_index.h"
+
+#include "support/parallel.h"
+
+#include <bitset>
+
+namespace catscan {
+namespace {
+
+constexpr std::size_t kPartBytes = std::size_t{256} * 1024;
+/// Each part starts early enough to see the adrp of an address that it completes.
+constexpr std::size_t kLeadBytes = std::size_t{16} * 1024;
+/// And it goes on for the rest of a distance that starts in its last byte.
+constexpr std::size_t kTrailBytes = 3;
+
+} // namespace
+
+ReferenceIndex::ReferenceIndex(const Slice& slice, const InstructionSet& instructionSet,
+                               std::span<const Section* const> sections) {
+    for (const Section* section : sections) {
+        if (!slice.space.isStored(section->address) || slice.space.isEncrypted(section->address))
+            continue;
+        const std::string_view code = slice.space.from(section->address, {"section"}).view().substr(0, section->size);
+        for (std::size_t start = 0; start < code.size(); start += kPartBytes) {
+            const std::size_t lead = std::min(start, kLeadBytes);
+            parts_.push_back(
+                {section->address + start - lead, code.substr(start - lead, lead + kPartBytes + kTrailBytes), lead});
+        }
+    }
+    if (parts_.empty())
+        return;
+    firstAddress_ = slice.commands.sections.front().address;
+    const Section& last = slice.commands.sections.back();
+    const std::uint64_t lastAddress = std::min(last.address + last.size, firstAddress_ + UINT32_MAX);
+    parallelFor(parts_.size(), 1, [&](std::size_t index) {
+        Part& part = parts_[index];
+        thread_local std::vector<ShortReference> found;
+        found.clear();
+        instructionSet.scan(part.code, part.address, firstAddress_, lastAddress, found);
+        part.references.assign(std::ranges::lower_bound(found, part.lead, {}, &ShortReference::offset), found.end());
+    });
+}
+
+std::vector<Reference> ReferenceIndex::referencesTo(std::span<const std::uint64_t> addresses) const {
+    // Nearly every reference is to something else, and one bit rules it out.
+    constexpr std::size_t kBits = 1 << 16;
+    std::bitset<kBits> mayBeWanted;
+    for (const std::uint64_t address : addresses)
+        mayBeWanted.set(address / 4 % kBits);
+    std::vector<Reference> found;
+    for (const Part& part : parts_)
+        for (const ShortReference reference : part.references) {
+            if (!mayBeWanted[reference.to / 4 % kBits])
+                continue;
+            const std::uint64_t to = firstAddress_ + static_cast<std::uint32_t>(reference.to - firstAddress_);
+            if (std::ranges::binary_search(addresses, to))
+                found.push_back({part.address + reference.offset, to});
+        }
+    return found;
+}
+
+} // namespace catscan

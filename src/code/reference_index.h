@@ -1,0 +1,30 @@
+#pragma once
+
+#include "code/instruction_set.h"
+#include "macho/slice.h"
+
+namespace catscan {
+
+/// What the code in some sections refers to, found by one scan of its bytes.
+class ReferenceIndex {
+public:
+    ReferenceIndex() = default;
+    ReferenceIndex(const Slice& slice, const InstructionSet& instructionSet, std::span<const Section* const> sections);
+
+    /// In the order of the code. `addresses` are sorted.
+    [[nodiscard]] std::vector<Reference> referencesTo(std::span<const std::uint64_t> addresses) const;
+
+private:
+    /// A stretch of code that one thread scans.
+    struct Part {
+        std::uint64_t address;
+        std::string_view code;
+        std::size_t lead; ///< The bytes at its start that are the part before's.
+        std::vector<ShortReference> references;
+    };
+
+    std::uint64_t firstAddress_ = 0;
+    std::vector<Part> parts_;
+};
+
+} // namespace catscan
