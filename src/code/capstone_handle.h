@@ -2,8 +2,7 @@
 
 #include <catscan/error.h>
 
-#include <capstone/capstone.h>
-
+#include <capstone.h>
 #include <mutex>
 
 namespace catscan {

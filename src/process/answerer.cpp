@@ -38,11 +38,11 @@ bool mayBeMerged(const MethodEntry& entry) {
 } // namespace
 
 Answerer::Answerer(const Process& process) : process_(process), runtime_(process.runtime()) {
+    for (const Swizzle& swizzle : process.swizzles())
+        swizzles_[swizzle.selector].push_back(&swizzle);
     for (const Call& call : process.loadOrder())
         for (const std::string_view selector : call.swizzling.selectors)
             swizzlers_[selector].push_back(&call);
-    for (const Swizzle& swizzle : process.swizzles())
-        swizzles_[swizzle.selector].push_back(&swizzle);
 }
 
 Answer Answerer::answer(const Message& message, const RuntimeClass& cls) const {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <deque>
 #include <mutex>
-#include <system_error>
 #include <thread>
 
 namespace catscan {
@@ -28,22 +28,13 @@ std::size_t threadLimit() {
 HeadStart::HeadStart(bool isWorthwhile, const std::function<void()>& work) {
     if (!isWorthwhile || insideParallelWork || threadLimit() == 1)
         return;
-    try {
-        thread_ = std::thread([work] {
-            try {
-                work();
-            } catch (const std::exception&) {
-                return;
-            }
-        });
-    } catch (const std::system_error&) {
-        return;
-    }
-}
-
-HeadStart::~HeadStart() {
-    if (thread_.joinable())
-        thread_.join();
+    thread_.emplace([work] {
+        try {
+            work();
+        } catch (const std::exception&) {
+            return;
+        }
+    });
 }
 
 void forEachChunk(std::size_t count, std::size_t grain,
@@ -72,17 +63,11 @@ void forEachChunk(std::size_t count, std::size_t grain,
         }
         insideParallelWork = false;
     };
-    std::vector<std::thread> helpers;
-    for (std::size_t started = 1; started < std::min(chunks, threadLimit()); ++started) {
-        try {
-            helpers.emplace_back(worker);
-        } catch (const std::system_error&) {
-            break; // A process limit: the threads that did start do all the work.
-        }
-    }
+    std::deque<Thread> helpers;
+    for (std::size_t started = 1; started < std::min(chunks, threadLimit()); ++started)
+        helpers.emplace_back(worker);
     worker();
-    for (std::thread& helper : helpers)
-        helper.join();
+    helpers.clear();
     if (failure)
         std::rethrow_exception(failure);
 }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "support/thread.h"
+
 #include <cstddef>
 #include <functional>
 #include <iterator>
-#include <thread>
+#include <optional>
 #include <vector>
 
 namespace catscan {
@@ -19,10 +21,9 @@ void forEachChunk(std::size_t count, std::size_t grain,
 class HeadStart {
 public:
     HeadStart(bool isWorthwhile, const std::function<void()>& work);
-    ~HeadStart();
 
 private:
-    std::thread thread_;
+    std::optional<Thread> thread_;
 };
 
 template <typename Work>
