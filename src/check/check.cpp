@@ -32,9 +32,13 @@ Findings checkProcess(const Process& process, const Enabled& enabled, const Filt
             if (rule->checkClass != nullptr)
                 apply(*rule, found, [&] { rule->checkClass(view, found); });
     });
-    for (const RuleDefinition* rule : enabled)
-        if (rule->checkProcess != nullptr)
-            apply(*rule, findings, [&] { rule->checkProcess(process, findings); });
+    std::vector<Findings> byRule(enabled.size());
+    for (const bool isAboutHooks : {false, true})
+        for (const auto& [rule, found] : llvm::zip(enabled, byRule))
+            if (rule->checkProcess != nullptr && rule->isAboutHooks == isAboutHooks)
+                apply(*rule, found, [&] { rule->checkProcess(process, found); });
+    for (Findings& found : byRule)
+        std::ranges::move(found, std::back_inserter(findings));
     weighHarm(process, findings);
     return findings;
 }

@@ -23,9 +23,8 @@ void weighHarm(const Process& process, std::span<Finding> findings) {
     // The members of a static library are one party.
     llvm::DenseSet<std::pair<llvm::StringRef, llvm::StringRef>> sends;
     for (const Senders::Use& use :
-         process.senders().usesOf([&](std::string_view selector) { return contested.contains(selector); }))
-        if (use.function)
-            sends.insert({libraryName(use.image->info().path), use.selector});
+         process.senders().firstUsesOf([&](std::string_view selector) { return contested.contains(selector); }))
+        sends.insert({libraryName(use.image->info().path), use.selector});
 
     for (Finding& finding : findings) {
         const std::vector<std::string_view> selectors = selectorsOf(finding);

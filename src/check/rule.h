@@ -17,6 +17,8 @@ struct RuleDefinition {
     /// For every process of one architecture together, with the members of the static libraries that went into them.
     void (*checkProduct)(std::span<const Process* const> product, std::span<const Image* const> linkedFrom,
                          Findings& findings) = nullptr;
+    /// Such a rule is run last, so that the others have something to do while the hooks are being found.
+    bool isAboutHooks = false;
 };
 
 /// In the order of rules().

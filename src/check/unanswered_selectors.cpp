@@ -87,10 +87,7 @@ ViewSet unansweredSelectorsOf(const Process& process) {
     for (const Image* image : product)
         if (!selectors.left.empty())
             selectors.removeDeclarations(*image);
-    for (const Swizzle& swizzle : process.swizzles())
-        for (const std::string_view selector : {swizzle.selector, swizzle.helperSelector})
-            if (!selector.empty())
-                selectors.left.erase(selector);
+
     for (const Image* image : process.images())
         if (image->info().isSystem && !selectors.left.empty())
             selectors.removeMethods(*image);

@@ -1,12 +1,12 @@
 // arm64 instructions to steps. Those that make addresses, move data, count and branch are modelled. Any other makes its
 // result unknown.
 #include "code/arm64_patterns.h"
+#include "code/arm64_scan.h"
 #include "code/capstone_handle.h"
 #include "code/instruction_set.h"
 #include "code/step_writer.h"
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/Support/Endian.h>
 
 #include <optional>
 
@@ -354,10 +354,6 @@ private:
     SizedRegister first_;
 };
 
-Arm64Word wordAt(std::string_view code, std::size_t offset) {
-    return {llvm::support::endian::read32le(code.data() + offset)};
-}
-
 /// Code is made of few distinct words, and Capstone takes twenty times as long as a look-up. So each word is translated
 /// once, as if it were at kOrigin.
 class Translations {
@@ -404,7 +400,7 @@ bool decode(std::string_view code, std::uint64_t start, std::vector<Step>& steps
     thread_local Translations translations;
     for (std::size_t offset = 0; offset + 4 <= code.size(); offset += 4) {
         const std::uint64_t address = start + offset;
-        const Arm64Word word = wordAt(code, offset);
+        const Arm64Word word = Arm64Word::at(code, offset);
         StepWriter out(steps, address, 4);
         if (word.isBranch()) // These two are seldom the same word twice.
             out.add(word.links() ? Op::Call : Op::Jump, kScratch, Operand::address(word.branchTarget(address)));
@@ -420,43 +416,12 @@ bool decode(std::string_view code, std::uint64_t start, std::vector<Step>& steps
     return true;
 }
 
-/// An address takes an adrp and then an add or a load, which may be far apart, so each register's page is remembered.
-/// It is forgotten when one of those overwrites it, unless a branch came first, since the other path may still use it.
-void scan(std::string_view code, std::uint64_t address, std::uint64_t first, std::uint64_t last,
-          std::vector<ShortReference>& found) {
-    constexpr std::uint64_t kNoPage = std::uint64_t{1} << 63;
-    std::array<std::uint64_t, 32> pages{};
-    pages.fill(kNoPage);
-    std::uint32_t setSinceBranch = 0; // A bit for each register.
-    for (std::size_t offset = 0; offset + 4 <= code.size(); offset += 4) {
-        const Arm64Word word = wordAt(code, offset);
-        const std::uint64_t from = address + offset;
-        std::uint64_t to = kNoPage;
-        setSinceBranch = word.mayBranch() ? 0 : setSinceBranch;
-        if (word.isBranch()) {
-            to = word.branchTarget(from);
-        } else if (word.isLoadImmediate() || word.isAddImmediate()) {
-            to = pages[word.rn()] + (word.isAddImmediate() ? word.addOffset() : word.loadOffset());
-            pages[word.rd()] = (setSinceBranch >> word.rd() & 1) != 0 ? kNoPage : pages[word.rd()];
-        } else if (word.isAdrp()) {
-            pages[word.rd()] = word.rd() == kStackPointer ? kNoPage : word.adrpPage(from);
-            setSinceBranch |= 1U << word.rd();
-        } else if (word.isLoadLiteral()) {
-            to = word.literalTarget(from);
-        } else if (word.isAdr()) {
-            to = from + word.adrDistance();
-        }
-        if (to >= first && to <= last)
-            found.push_back({static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(to)});
-    }
-}
-
 constexpr std::array<Register, 8> kArguments{0, 1, 2, 3, 4, 5, 6, 7};
 
 } // namespace
 
 const InstructionSet kArm64{.decode = decode,
-                            .scan = scan,
+                            .scan = scanArm64,
                             .arguments = kArguments,
                             .result = 0,
                             .callerSavedCount = 19,

@@ -1,27 +1,33 @@
 #pragma once
 
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <cstdint>
+#include <string_view>
 
 namespace catscan {
 
 /// One arm64 instruction, for the few patterns that are matched without a disassembler.
 struct Arm64Word {
+    static Arm64Word at(std::string_view code, std::size_t offset) {
+        return {llvm::support::endian::read32le(code.data() + offset)};
+    }
+
     [[nodiscard]] unsigned rd() const { return bits & 31; }
     [[nodiscard]] unsigned rn() const { return bits >> 5 & 31; }
 
     /// Any branch, call or return, or a system instruction other than nop.
     [[nodiscard]] bool mayBranch() const { return (bits & 0x1C000000) == 0x14000000 && bits != 0xD503201F; }
     /// b or bl
-    [[nodiscard]] bool isBranch() const { return (bits & 0x7C000000) == 0x14000000; }
+    [[nodiscard]] constexpr bool isBranch() const { return (bits & 0x7C000000) == 0x14000000; }
     [[nodiscard]] bool links() const { return bits >> 31 != 0; }
     [[nodiscard]] std::uint64_t branchTarget(std::uint64_t address) const {
         return address + llvm::SignExtend64<28>(std::uint64_t{bits} << 2);
     }
 
-    [[nodiscard]] bool isAdr() const { return (bits & 0x9F000000) == 0x10000000; }
-    [[nodiscard]] bool isAdrp() const { return (bits & 0x9F000000) == 0x90000000; }
+    [[nodiscard]] constexpr bool isAdr() const { return (bits & 0x9F000000) == 0x10000000; }
+    [[nodiscard]] constexpr bool isAdrp() const { return (bits & 0x9F000000) == 0x90000000; }
     [[nodiscard]] std::uint64_t adrDistance() const {
         return llvm::SignExtend64<21>((bits >> 5 & 0x7FFFF) << 2 | (bits >> 29 & 3));
     }
@@ -30,17 +36,17 @@ struct Arm64Word {
     }
 
     /// ldr of a general register from a distance, as the linker makes of adrp and ldr.
-    [[nodiscard]] bool isLoadLiteral() const { return (bits & 0xBF000000) == 0x18000000; }
+    [[nodiscard]] constexpr bool isLoadLiteral() const { return (bits & 0xBF000000) == 0x18000000; }
     [[nodiscard]] std::uint64_t literalTarget(std::uint64_t address) const {
         return address + llvm::SignExtend64<21>((bits >> 5 & 0x7FFFF) << 2);
     }
 
     /// add xd, xn, #offset
-    [[nodiscard]] bool isAddImmediate() const { return (bits & 0xFFC00000) == 0x91000000; }
+    [[nodiscard]] constexpr bool isAddImmediate() const { return (bits & 0xFFC00000) == 0x91000000; }
     [[nodiscard]] std::uint64_t addOffset() const { return bits >> 10 & 0xFFF; }
 
     /// ldr xd or wd, [xn, #offset]
-    [[nodiscard]] bool isLoadImmediate() const { return (bits & 0xBFC00000) == 0xB9400000; }
+    [[nodiscard]] constexpr bool isLoadImmediate() const { return (bits & 0xBFC00000) == 0xB9400000; }
     [[nodiscard]] std::uint64_t loadOffset() const { return addOffset() << (bits >> 30); }
 
     /// braa, blraa, retab and their kin.

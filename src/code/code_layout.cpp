@@ -2,6 +2,8 @@
 
 #include "macho/relocations.h"
 
+#include <set>
+
 namespace catscan {
 namespace {
 
@@ -22,12 +24,6 @@ std::optional<std::uint64_t> madeUpSymbolNumber(std::uint64_t address, std::uint
     const std::uint64_t number = (address - first) / kMadeUpStride;
     return address >= first && address % kMadeUpStride == 0 && number < symbols.size() ? std::optional(number)
                                                                                        : std::nullopt;
-}
-
-std::vector<std::uint64_t> sorted(std::span<const std::uint64_t> addresses) {
-    std::vector<std::uint64_t> copy(addresses.begin(), addresses.end());
-    std::ranges::sort(copy);
-    return copy;
 }
 
 } // namespace
@@ -167,25 +163,23 @@ std::vector<Reference> CodeLayout::readRelocatedReferences() const {
 std::vector<Reference> CodeLayout::referencesTo(std::span<const std::uint64_t> addresses) const {
     if (addresses.empty() || instructionSet_ == nullptr)
         return {};
-    const std::vector<std::uint64_t> wanted = sorted(addresses);
-    std::vector<Reference> found = table(references_, &CodeLayout::scanFunctions).referencesTo(wanted);
-    const std::vector<Reference>& relocated = table(relocatedReferences_, &CodeLayout::readRelocatedReferences);
-    if (relocated.empty())
-        return found;
-    // What the bytes say does not count where a relocation applies.
-    std::erase_if(found, [&](const Reference& reference) {
-        return std::ranges::binary_search(relocated, reference.from, {}, &Reference::from);
-    });
-    std::ranges::copy_if(relocated, std::back_inserter(found),
-                         [&](const Reference& reference) { return std::ranges::binary_search(wanted, reference.to); });
-    std::ranges::sort(found, {}, &Reference::from);
+    std::vector<Reference> found = table(references_, &CodeLayout::scanFunctions).referencesTo(addresses);
+    if (const auto& relocated = table(relocatedReferences_, &CodeLayout::readRelocatedReferences); !relocated.empty()) {
+        // What the bytes say does not count where a relocation applies.
+        std::erase_if(found, [&](const Reference& reference) {
+            return std::ranges::binary_search(relocated, reference.from, {}, &Reference::from);
+        });
+        const std::set<std::uint64_t> wanted(addresses.begin(), addresses.end());
+        std::ranges::copy_if(relocated, std::back_inserter(found),
+                             [&](const Reference& reference) { return wanted.contains(reference.to); });
+    }
     return found;
 }
 
 std::vector<Reference> CodeLayout::stubReferencesTo(std::span<const std::uint64_t> addresses) const {
     if (addresses.empty() || instructionSet_ == nullptr)
         return {};
-    return table(stubReferences_, &CodeLayout::scanSelectorStubs).referencesTo(sorted(addresses));
+    return table(stubReferences_, &CodeLayout::scanSelectorStubs).referencesTo(addresses);
 }
 
 std::uint64_t CodeLayout::strideOf(const Section& section) const {

@@ -110,9 +110,10 @@ std::vector<Reference> ImageCode::referencesTo(std::span<const std::uint64_t> ad
 std::vector<std::uint64_t> ImageCode::functionsReferringTo(std::span<const std::uint64_t> addresses) const {
     std::vector<std::uint64_t> functions;
     for (const Reference& reference : referencesTo(addresses))
-        if (const auto function = functionAround(reference.from);
-            function && (functions.empty() || functions.back() != *function))
+        if (const auto function = functionAround(reference.from))
             functions.push_back(*function);
+    std::ranges::sort(functions);
+    functions.erase(std::unique(functions.begin(), functions.end()), functions.end());
     return functions;
 }
 
@@ -269,10 +270,11 @@ std::span<const SelectorReference> ImageCode::selectorReferences() const {
             if (selector || (name.kind == Word::Kind::Number && name.value == 0))
                 all.push_back({selector.value_or(""), address});
         });
-        if (slice_.commands.isObject())
-            for (const auto& [symbol, sites] : layout_->importSites())
-                if (const auto stub = SelectorStub::named(symbol))
-                    all.push_back({stub->selector, sites.front()});
+        if (!slice_.commands.isObject())
+            return all;
+        for (const auto& [symbol, sites] : layout_->importSites())
+            if (const auto stub = SelectorStub::named(symbol))
+                all.push_back({stub->selector, sites.front(), true});
         std::ranges::sort(all, {}, &SelectorReference::address);
         return all;
     });

@@ -36,6 +36,7 @@ struct Word {
 struct SelectorReference {
     std::string_view selector; ///< Empty if the reference is null.
     std::uint64_t address;
+    bool isStub = false;
 };
 
 /// Facts about one image's functions, and the data that they refer to. Nothing here looks past one function, and
@@ -57,9 +58,9 @@ public:
     [[nodiscard]] std::uint64_t functionSize(std::uint64_t address) const;
     /// Where the function that holds an instruction starts.
     [[nodiscard]] std::optional<std::uint64_t> functionAround(std::uint64_t address) const;
-    /// The instructions that refer to any of these addresses, in order.
+    /// The instructions that refer to any of these addresses, in no order.
     [[nodiscard]] std::vector<Reference> referencesTo(std::span<const std::uint64_t> addresses) const;
-    /// The starts of the functions that hold those.
+    /// The starts of the functions that hold those, in order.
     [[nodiscard]] std::vector<std::uint64_t> functionsReferringTo(std::span<const std::uint64_t> addresses) const;
 
     /// As the symbol table, link map or dSYM has it; empty if none does.
@@ -127,6 +128,11 @@ struct SelectorStub {
 /// Null for an image whose code is not there to follow: the system's.
 inline const ImageCode* codeOf(const Image& image) {
     return image.info().isSystem ? nullptr : &image.details()->code();
+}
+
+inline std::vector<const Image*> imagesWithCode(std::vector<const Image*> images) {
+    std::erase_if(images, [](const Image* image) { return codeOf(*image) == nullptr; });
+    return images;
 }
 
 } // namespace catscan

@@ -6,25 +6,15 @@
 namespace catscan {
 namespace {
 
-std::uint64_t hashOfAddress(const MethodAt& method) {
-    return llvm::DenseMapInfo<std::uint64_t>::getHashValue(method.imp);
-}
-
-std::uint64_t hashOfSelector(const MethodAt& method) {
-    return llvm::xxh3_64bits(llvm::StringRef(method.selector));
+std::uint64_t hashOfAddress(std::uint64_t address) {
+    return llvm::DenseMapInfo<std::uint64_t>::getHashValue(address);
 }
 
 } // namespace
 
-ImageMethods::Index::Index(std::span<const MethodAt> methods, std::uint64_t (*hashOf)(const MethodAt&))
-    : firsts_(std::bit_ceil(methods.size() + 1), kEnd), nexts_(methods.size()) {
-    for (auto number = static_cast<std::uint32_t>(methods.size()); number-- > 0;)
-        nexts_[number] = std::exchange(firsts_[hashOf(methods[number]) & (firsts_.size() - 1)], number);
-}
-
 std::span<const MethodAt> ImageMethods::all() const {
     return all_.get([&] {
-        constexpr std::size_t kOwnersInAChunk = 1024;
+        constexpr std::size_t kOwnersInAChunk = 256;
         const ListReader lists(slice_, log_);
         const std::size_t classes = tables_.classCount;
         return parallelCollect<MethodAt>(
@@ -42,21 +32,26 @@ std::span<const MethodAt> ImageMethods::all() const {
 const MethodAt* ImageMethods::at(std::uint64_t function) const {
     if (!slice_.space.isStored(function))
         return nullptr;
-    const Index& index = byAddress_.get([&] { return Index(all(), hashOfAddress); });
-    for (auto number = index.first(hashOfAddress({.imp = function})); number != Index::kEnd;
-         number = index.next(number))
-        if (all()[number].imp == function)
-            return &all()[number];
-    return nullptr;
+    const std::span<const MethodAt> methods = all();
+    const HashIndex& index = byAddress_.get([&] {
+        return HashIndex(methods.size(), [&](std::size_t number) { return hashOfAddress(methods[number].imp); });
+    });
+    const MethodAt* found = nullptr;
+    const auto isIt = [&](std::size_t number) { return (found = &methods[number])->imp == function; };
+    return index.search(hashOfAddress(function), isIt) ? found : nullptr;
 }
 
 llvm::SmallVector<const MethodAt*, 4> ImageMethods::named(std::string_view selector) const {
-    const Index& index = bySelector_.get([&] { return Index(all(), hashOfSelector); });
+    const std::span<const MethodAt> methods = all();
+    const HashIndex& index = bySelector_.get([&] {
+        return HashIndex(methods.size(), [&](std::size_t number) { return hashOf(methods[number].selector); });
+    });
     llvm::SmallVector<const MethodAt*, 4> found;
-    for (auto number = index.first(hashOfSelector({.selector = selector})); number != Index::kEnd;
-         number = index.next(number))
-        if (all()[number].selector == selector)
-            found.push_back(&all()[number]);
+    index.search(hashOf(selector), [&](std::size_t number) {
+        if (methods[number].selector == selector)
+            found.push_back(&methods[number]);
+        return false;
+    });
     return found;
 }
 

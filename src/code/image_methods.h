@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/hash_index.h"
 #include "support/lazy.h"
 #include "support/string_map.h"
 
@@ -31,28 +32,14 @@ public:
     [[nodiscard]] llvm::SmallVector<const MethodAt*, 4> named(std::string_view selector) const;
 
 private:
-    /// The numbers of the methods, in chains that share a hash.
-    class Index {
-    public:
-        Index(std::span<const MethodAt> methods, std::uint64_t (*hashOf)(const MethodAt&));
-
-        static constexpr std::uint32_t kEnd = UINT32_MAX;
-        [[nodiscard]] std::uint32_t first(std::uint64_t hash) const { return firsts_[hash & (firsts_.size() - 1)]; }
-        [[nodiscard]] std::uint32_t next(std::uint32_t method) const { return nexts_[method]; }
-
-    private:
-        std::vector<std::uint32_t> firsts_;
-        std::vector<std::uint32_t> nexts_;
-    };
-
     [[nodiscard]] std::span<const MethodAt> all() const;
 
     const Slice& slice_;
     const Tables& tables_;
     ProblemLog& log_;
     Lazy<std::vector<MethodAt>> all_;
-    Lazy<Index> byAddress_;
-    Lazy<Index> bySelector_;
+    Lazy<HashIndex> byAddress_;
+    Lazy<HashIndex> bySelector_;
 };
 
 } // namespace catscan

@@ -20,14 +20,20 @@ struct ShortReference {
     std::uint32_t to;     ///< The low half of the address.
 };
 
+struct TargetRange {
+    [[nodiscard]] bool contains(std::uint64_t address) const { return address - first <= last - first; }
+
+    std::uint64_t first;
+    std::uint64_t last;
+};
+
 /// What differs between instruction sets.
 struct InstructionSet {
     /// Appends the steps of the instructions in `code`, and returns false if some bytes are not any.
     bool (*decode)(std::string_view code, std::uint64_t address, std::vector<Step>& steps);
-    /// Appends the references to addresses from `first` to `last`. It matches patterns in raw bytes, which is a hundred
-    /// times quicker than decoding, and now and then it finds one that is not there.
-    void (*scan)(std::string_view code, std::uint64_t address, std::uint64_t first, std::uint64_t last,
-                 std::vector<ShortReference>& found);
+    /// Appends the references to the wanted addresses, in any order. It matches patterns in raw bytes, which is a
+    /// hundred times quicker than decoding, and now and then it finds one that is not there.
+    void (*scan)(std::string_view code, std::uint64_t address, TargetRange wanted, std::vector<ShortReference>& found);
 
     std::span<const Register> arguments;
     Register result;

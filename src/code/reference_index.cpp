@@ -2,6 +2,8 @@
 
 #include "support/parallel.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <bitset>
 
 namespace catscan {
@@ -36,8 +38,10 @@ ReferenceIndex::ReferenceIndex(const Slice& slice, const InstructionSet& instruc
         Part& part = parts_[index];
         thread_local std::vector<ShortReference> found;
         found.clear();
-        instructionSet.scan(part.code, part.address, firstAddress_, lastAddress, found);
-        part.references.assign(std::ranges::lower_bound(found, part.lead, {}, &ShortReference::offset), found.end());
+        instructionSet.scan(part.code, part.address, {firstAddress_, lastAddress}, found);
+        if (part.lead != 0)
+            std::erase_if(found, [&](ShortReference reference) { return reference.offset < part.lead; });
+        part.references = found;
     });
 }
 
@@ -47,14 +51,18 @@ std::vector<Reference> ReferenceIndex::referencesTo(std::span<const std::uint64_
     std::bitset<kBits> mayBeWanted;
     for (const std::uint64_t address : addresses)
         mayBeWanted.set(address / 4 % kBits);
+    llvm::DenseSet<std::uint64_t> wanted(static_cast<unsigned>(addresses.size()));
+    for (const std::uint64_t address : addresses)
+        if (address - firstAddress_ <= UINT32_MAX)
+            wanted.insert(address - firstAddress_);
     std::vector<Reference> found;
     for (const Part& part : parts_)
         for (const ShortReference reference : part.references) {
             if (!mayBeWanted[reference.to / 4 % kBits])
                 continue;
-            const std::uint64_t to = firstAddress_ + static_cast<std::uint32_t>(reference.to - firstAddress_);
-            if (std::ranges::binary_search(addresses, to))
-                found.push_back({part.address + reference.offset, to});
+            if (const auto distance = static_cast<std::uint32_t>(reference.to - firstAddress_);
+                wanted.contains(distance))
+                found.push_back({part.address + reference.offset, firstAddress_ + distance});
         }
     return found;
 }

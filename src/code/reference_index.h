@@ -11,7 +11,7 @@ public:
     ReferenceIndex() = default;
     ReferenceIndex(const Slice& slice, const InstructionSet& instructionSet, std::span<const Section* const> sections);
 
-    /// In the order of the code. `addresses` are sorted.
+    /// In no order.
     [[nodiscard]] std::vector<Reference> referencesTo(std::span<const std::uint64_t> addresses) const;
 
 private:

@@ -310,15 +310,13 @@ bool isRipRelative(std::uint8_t modRM) {
 }
 
 /// Calls, jumps and loads all end in a 32-bit distance from the end of the instruction.
-void scan(std::string_view code, std::uint64_t address, std::uint64_t first, std::uint64_t last,
-          std::vector<ShortReference>& found) {
+void scan(std::string_view code, std::uint64_t address, TargetRange wanted, std::vector<ShortReference>& found) {
     for (std::size_t offset = 1; offset + 4 <= code.size(); ++offset) {
         if (const auto before = static_cast<std::uint8_t>(code[offset - 1]);
             !isCallOrJump(before) && !isRipRelative(before))
             continue;
         const auto distance = static_cast<std::int32_t>(llvm::support::endian::read32le(code.data() + offset));
-        if (const std::uint64_t to = address + offset + 4 + static_cast<std::uint64_t>(distance);
-            to >= first && to <= last)
+        if (const std::uint64_t to = address + offset + 4 + static_cast<std::uint64_t>(distance); wanted.contains(to))
             found.push_back({static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(to)});
     }
 }

@@ -34,15 +34,21 @@ public:
     }
 
     [[nodiscard]] std::vector<MethodBehaviour> methodsOf(std::size_t index) const override {
+        const std::array orders{MethodOrder(*runtimeClasses_[index], Side::Instance),
+                                MethodOrder(*runtimeClasses_[index], Side::Class)};
+        std::size_t count = 0;
+        for (const MethodOrder& order : orders)
+            for (const AttachedMethods& list : order.lists)
+                count += list.methods.entries.size();
         std::vector<MethodBehaviour> methods;
-        for (const Side side : kSides) {
-            const MethodOrder order(*runtimeClasses_[index], side);
+        methods.reserve(count);
+        for (const MethodOrder& order : orders) {
+            const Side side = order.side;
             for (std::uint32_t list = 0; list < order.lists.size(); ++list) {
                 const std::vector<Method>& entries = order.lists[list].methods.entries;
                 const std::string_view role = roleOf(*order.lists[list].image);
                 const bool isSystem = order.lists[list].image->info().isSystem;
-                if (methods.empty())
-                    methods.reserve(entries.size() + 16);
+
                 for (std::uint32_t at = 0; at < entries.size(); ++at) {
                     if (isSystem && !isContestedByInputs(order, {list, at}))
                         continue;
@@ -67,8 +73,7 @@ public:
             const ImageCode* code = roleOf(*image) == role ? codeOf(*image) : nullptr;
             // A relative method list has references too, which are not the code's.
             if (code != nullptr && code->instructionSet() != nullptr)
-                for (const SelectorUse& use : findSelectorUses(*code, [](std::string_view) { return true; }))
-                    selectors.push_back(use.selector);
+                llvm::append_range(selectors, findSelectorsInCode(*code));
             else if (code != nullptr)
                 llvm::append_range(selectors,
                                    code->selectorReferences() | std::views::transform(&SelectorReference::selector));

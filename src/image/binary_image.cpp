@@ -5,6 +5,7 @@
 #include "input/slices.h"
 #include "objc/tables.h"
 #include "origin/origins.h"
+#include "support/cores.h"
 #include "support/format.h"
 #include "support/naming.h"
 #include "support/parallel.h"
@@ -23,7 +24,7 @@ public:
                 ImageIdentity identity, std::shared_ptr<DebugFiles> debugFiles)
         : file_(std::move(file)), cache_(std::move(cache)), log_(identity.path, identity.arch),
           commands_(std::move(commands)), origins_(commands_, describe(std::move(identity)), std::move(debugFiles)),
-          symbolsAhead_(commands_.symbols.size() > kSymbolBytesWorthAThread && !info_.isSystem,
+          symbolsAhead_(commands_.symbols.size() > kSymbolBytesWorthAThread && !info_.isSystem && cores::isAnyFree(),
                         [this] { static_cast<void>(origins_.symbols()); }),
           slice_(commands_, cache_.get()), tables_(slice_, log_), lists_(slice_, log_),
           code_(slice_, tables_, origins_, log_) {

@@ -56,6 +56,7 @@ private:
     std::shared_ptr<zip> zip_;
     std::vector<Member> members_;
     std::mutex mutex_;
+    std::uint64_t bytesMapped_ = 0; ///< About how much of the zip has been brought into memory.
 };
 
 ZipArchive::ZipArchive(FileContents contents, const Archive* outer)
@@ -106,6 +107,13 @@ std::uint64_t ZipArchive::read(const Entry& entry, bool compressed, char* into, 
         throw Error(fmt::format("the zip member cannot be opened: {}", zip_strerror(zip_.get())));
     }
     const zip_int64_t length = zip_fread(file.get(), into, count);
+    // A look at a member's first bytes maps the pages around them too, which in a zip of assets adds up to all of it.
+    constexpr std::uint64_t kBytesMappedByALook = std::uint64_t{256} << 10;
+    constexpr std::uint64_t kMostBytesMapped = std::uint64_t{8} << 20;
+    if ((bytesMapped_ += count + kBytesMappedByALook) > kMostBytesMapped) {
+        contents_.release(contents_.bytes);
+        bytesMapped_ = 0;
+    }
     if (length < 0) {
         throwIfOutOfMemory(zip_file_get_error(file.get()));
         throw Error("the zip member's data is damaged");

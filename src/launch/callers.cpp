@@ -1,35 +1,61 @@
 #include "launch/callers.h"
 
+#include "support/parallel.h"
+
 namespace catscan {
 
-std::vector<SelectorUse> findSelectorUses(const ImageCode& code, llvm::function_ref<bool(std::string_view)> wanted) {
-    std::vector<std::uint64_t> addresses;
-    llvm::DenseMap<std::uint64_t, SelectorUse> targets;
-    for (const SelectorReference& reference : code.selectorReferences())
-        if (wanted(reference.selector)) {
-            addresses.push_back(reference.address);
-            targets[reference.address] = {reference.selector, 0, code.importAt(reference.address).has_value()};
+namespace {
+
+/// The selector references and stubs of some selectors.
+struct SelectorSites {
+    SelectorSites(const ImageCode& code, llvm::function_ref<bool(std::string_view)> wanted) {
+        for (const SelectorReference& reference : code.selectorReferences())
+            if (wanted(reference.selector)) {
+                addresses.push_back(reference.address);
+                uses[reference.address] = {reference.selector, 0, reference.isStub};
+            }
+        for (const Reference& stub : code.selectorStubsOf(addresses)) {
+            addresses.push_back(stub.from);
+            uses.try_emplace(stub.from, SelectorUse{uses.lookup(stub.to).selector, 0, true});
         }
-    for (const Reference& stub : code.selectorStubsOf(addresses)) {
-        addresses.push_back(stub.from);
-        targets.try_emplace(stub.from, SelectorUse{targets.lookup(stub.to).selector, 0, true});
     }
+
+    std::vector<std::uint64_t> addresses;
+    llvm::DenseMap<std::uint64_t, SelectorUse> uses; ///< What a reference to each address is.
+};
+
+} // namespace
+
+std::vector<SelectorUse> findSelectorUses(const ImageCode& code, llvm::function_ref<bool(std::string_view)> wanted) {
+    const SelectorSites sites(code, wanted);
     std::vector<SelectorUse> uses;
-    for (const Reference& reference : code.referencesTo(addresses))
-        uses.emplace_back(targets.lookup(reference.to)).address = reference.from;
+    for (const Reference& reference : code.referencesTo(sites.addresses))
+        uses.emplace_back(sites.uses.lookup(reference.to)).address = reference.from;
+    std::ranges::sort(uses, {}, &SelectorUse::address);
     return uses;
 }
 
+std::vector<std::string_view> findSelectorsInCode(const ImageCode& code) {
+    SelectorSites sites(code, [](std::string_view) { return true; });
+    std::vector<std::string_view> selectors;
+    for (const Reference& reference : code.referencesTo(sites.addresses))
+        if (const auto site = sites.uses.find(reference.to); site != sites.uses.end()) {
+            selectors.push_back(site->second.selector);
+            sites.uses.erase(site);
+        }
+    return selectors;
+}
+
 std::vector<CodeAddress> findCallersOfImports(const Program& program, std::span<const std::string_view> symbols) {
-    std::vector<CodeAddress> callers;
-    for (std::uint32_t image = 0; image < program.images().size(); ++image) {
-        std::vector<std::uint64_t> sites;
-        for (const std::string_view symbol : symbols)
-            llvm::append_range(sites, program.code(image).sitesOfImport(symbol));
-        for (const std::uint64_t function : program.code(image).functionsReferringTo(sites))
-            callers.push_back({image, function});
-    }
-    return callers;
+    return parallelCollect<CodeAddress>(
+        program.images().size(), grainFor(program.images().size()), [&](std::size_t index, auto& callers) {
+            const auto image = static_cast<std::uint32_t>(index);
+            std::vector<std::uint64_t> sites;
+            for (const std::string_view symbol : symbols)
+                llvm::append_range(sites, program.code(image).sitesOfImport(symbol));
+            for (const std::uint64_t function : program.code(image).functionsReferringTo(sites))
+                callers.push_back({image, function});
+        });
 }
 
 std::map<CodeAddress, std::set<CodeAddress>> findCallers(const Program& program, std::span<const CodeAddress> functions,

@@ -13,8 +13,10 @@ struct SelectorUse {
     bool isThroughStub;
 };
 
-/// The uses of the selectors that are `wanted`, found without decoding any function.
+/// The uses of the selectors that are `wanted`, in order, found without decoding any function.
 std::vector<SelectorUse> findSelectorUses(const ImageCode& code, llvm::function_ref<bool(std::string_view)> wanted);
+/// The selectors that the code refers to. One can be there twice.
+std::vector<std::string_view> findSelectorsInCode(const ImageCode& code);
 
 /// The functions that call any of these imports, or take their addresses.
 std::vector<CodeAddress> findCallersOfImports(const Program& program, std::span<const std::string_view> symbols);

@@ -24,8 +24,7 @@ std::uint32_t numberIn(List& list, std::map<T, std::uint32_t>& numbers, const T&
 } // namespace
 
 Program::Program(std::vector<const Image*> images, const Runtime* runtime)
-    : images_(std::move(images)), runtime_(runtime) {
-    std::erase_if(images_, [](const Image* image) { return codeOf(*image) == nullptr; });
+    : images_(imagesWithCode(std::move(images))), runtime_(runtime) {
     for (std::uint32_t number = 0; number < images_.size(); ++number) {
         imageNumbers_[images_[number]] = number;
         codes_.push_back(codeOf(*images_[number]));

@@ -2,36 +2,35 @@
 
 #include "launch/senders.h"
 #include "runtime/runtime.h"
+#include "support/parallel.h"
 #include "system/api_table.h"
 
 namespace catscan {
 namespace {
 
-/// Calls `visit` for each of the inputs' methods whose selector is wanted.
-void forEachImplementer(const Process& process, Senders::Wanted wanted,
-                        llvm::function_ref<void(const MethodEntry&)> visit) {
-    for (const Image* image : process.senders().images()) {
-        const auto search = [&](const Implementation& owner) {
-            for (const Side side : kSides)
-                if (std::ranges::any_of(image->selectors(owner, side).entries, wanted))
-                    for (const Method& method : image->methods(owner, side).entries)
-                        if (wanted(method.selector))
-                            visit({{image, &owner}, side, method});
-        };
-        for (std::size_t index = 0; index < image->classCount(); ++index)
-            search(image->classAt(index));
-        std::ranges::for_each(image->categories(), search);
-    }
+/// The inputs' methods whose selector is wanted.
+std::vector<MethodEntry> findImplementers(const Process& process, Senders::Wanted wanted) {
+    std::vector<std::pair<const Image*, std::size_t>> owners;
+    for (const Image* image : process.senders().images())
+        for (std::size_t index = 0; index < image->classCount() + image->categories().size(); ++index)
+            owners.emplace_back(image, index);
+    return parallelCollect<MethodEntry>(owners.size(), 256, [&](std::size_t at, std::vector<MethodEntry>& found) {
+        const auto [image, index] = owners[at];
+        const std::size_t classes = image->classCount();
+        const Implementation& owner = index < classes ? static_cast<const Implementation&>(image->classAt(index))
+                                                      : image->categories()[index - classes];
+        for (const Side side : kSides)
+            if (std::ranges::any_of(image->selectors(owner, side).entries, wanted))
+                for (const Method& method : image->methods(owner, side).entries)
+                    if (wanted(method.selector))
+                        found.push_back({{image, &owner}, side, method});
+    });
 }
 
 } // namespace
 
 std::vector<MethodEntry> implementersOf(const Process& process, std::string_view selector) {
-    std::vector<MethodEntry> entries;
-    forEachImplementer(
-        process, [&](std::string_view name) { return name == selector; },
-        [&](const MethodEntry& entry) { entries.push_back(entry); });
-    return entries;
+    return findImplementers(process, [&](std::string_view name) { return name == selector; });
 }
 
 std::vector<SelectorUses> Process::uses(std::span<const std::string> patterns) const {
@@ -40,8 +39,8 @@ std::vector<SelectorUses> Process::uses(std::span<const std::string> patterns) c
         return !selector.empty() && selector != kUnreadable && filter.passesSelector(Side::Instance, selector);
     };
     std::map<std::string_view, SelectorUses> found;
-    forEachImplementer(*this, wanted,
-                       [&](const MethodEntry& entry) { found[entry.method.selector].implementers.push_back(entry); });
+    for (const MethodEntry& entry : findImplementers(*this, wanted))
+        found[entry.method.selector].implementers.push_back(entry);
     for (const Senders::Use& use : senders().usesOf(wanted))
         found[use.selector].senders.push_back(use);
 

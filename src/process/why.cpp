@@ -109,6 +109,10 @@ std::vector<Answer> Process::why(std::span<const Message> messages, const Filter
 
 std::vector<Answer> Process::whyEveryClass(const Filter& filter) const {
     const Answerer answerer(*this);
+    parallelFor(classes().size(), 256, [&](std::size_t index) {
+        if (filter.passesClass(classes()[index]->name))
+            DispatchTable::prepare(*classes()[index]);
+    });
     std::vector<Answer> answers;
     for (const std::string_view selector : selectorsMatching(*this, filter)) {
         SelectorSurvey survey(*this, answerer, selector);

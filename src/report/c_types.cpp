@@ -40,7 +40,8 @@ bool isTheCompilers(StringRef name) {
         "__inline __int128 __kindof __nonnull __nullable __real __imag __restrict __signed __strong __thread __typeof "
         "__asm __unsafe_unretained __volatile __weak "
         "IBAction IBOutlet IBInspectable");
-    return words.contains(name) || (name.size() > 4 && name.starts_with("__") && name.ends_with("__"));
+    return ((name.starts_with("_") || name.starts_with("IB")) && words.contains(name)) ||
+           (name.size() > 4 && name.starts_with("__") && name.ends_with("__"));
 }
 
 bool isIdentifierLetter(char letter) {
@@ -188,6 +189,7 @@ std::string CTypes::spellObject(std::string_view name) {
 }
 
 CTypes::Record& CTypes::recordFor(const EncodedType& type) {
+    ++recordUses;
     // The first layout of a name has the name alone as its key, so that an encoding without fields finds it.
     std::string key = isAnonymous(type) ? layoutOf(type) : type.code + std::string(type.name);
     if (const auto first = records_.find(key); first != records_.end() && !type.parts.empty() &&

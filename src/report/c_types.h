@@ -31,8 +31,16 @@ public:
         return *protocols_.insert(identifierFor(runtimeName)).first;
     }
 
+    void takeClassesAndProtocolsOf(CTypes& other) {
+        classes_.merge(other.classes_);
+        protocols_.merge(other.protocols_);
+    }
+
     /// What must come before all that has been spelled.
     void writeDefinitions(Buffer& out);
+
+    /// How often a struct or a union has been spelled.
+    std::size_t recordUses = 0;
 
 private:
     /// A struct or a union.

@@ -1,15 +1,23 @@
 #include "report/method_remarks.h"
 
+#include "report/process_text.h"
+#include "runtime/attach_categories.h"
 #include "support/format.h"
+#include "support/parallel.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace catscan {
 
 void MethodRemarks::add(const Process& process) {
-    for (const RuntimeClass* cls : process.classes()) {
-        if (!hasCategory(*cls))
-            continue;
+    const HeadStart hooks(true, [&] { static_cast<void>(process.swizzles()); });
+    const auto classes = process.classes();
+    const auto contested =
+        parallelCollect<const RuntimeClass*>(classes.size(), 256, [&](std::size_t index, auto& found) {
+            if (hasContest(*classes[index]))
+                found.push_back(classes[index]);
+        });
+    for (const RuntimeClass* cls : contested) {
         for (const Side side : kSides) {
             const MethodOrder order(*cls, side);
             for (const MethodOrder::Contest& contest : order.contests) {
@@ -35,10 +43,8 @@ void MethodRemarks::add(const Process& process) {
 
 std::vector<std::string> MethodRemarks::on(const Implementation& owner, Side side, const Method& method) const {
     std::vector<std::string> remarks;
-    if (method.origin == Origin::Unknown)
-        remarks.emplace_back("origin unknown");
-    else if (method.category != owner.categoryName)
-        remarks.push_back("merged from " + implementationName(owner.className, method.category));
+    if (std::string origin = originRemark(owner, method); !origin.empty())
+        remarks.push_back(std::move(origin));
     if (const auto winner = winners_.find({&owner, method.imp, method.selector}); winner != winners_.end())
         remarks.push_back("shadowed by " + winner->second);
     for (auto [hook, end] = hooks_.equal_range({owner.className, side, method.selector}); hook != end; ++hook)

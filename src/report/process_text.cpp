@@ -67,14 +67,17 @@ std::string placeOf(const Image& image, const Source& source) {
     return place.empty() ? image.info().name : fmt::format("{} ({})", image.info().name, place);
 }
 
-bool writeOrigin(Text& text, const Implementation& owner, const Method& method, std::size_t column) {
+std::string originRemark(const Implementation& owner, const Method& method) {
     if (method.origin == Origin::Unknown)
-        text.tab(column) << "origin unknown";
-    else if (method.category != owner.categoryName)
-        text.tab(column) << "merged from " << implementationName(owner.className, method.category);
-    else
-        return false;
-    return true;
+        return "origin unknown";
+    return method.category == owner.categoryName
+               ? ""
+               : "merged from " + implementationName(owner.className, method.category);
+}
+
+void writeOrigin(Text& text, const Implementation& owner, const Method& method, std::size_t column) {
+    if (const std::string remark = originRemark(owner, method); !remark.empty())
+        text.tab(column) << remark;
 }
 
 } // namespace catscan

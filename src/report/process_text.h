@@ -14,7 +14,8 @@ void writeNote(Text& text, std::string_view note, std::string_view indent = "");
 /// "App (libKit.a(a.o), a.m:12)"
 std::string placeOf(const Image& image, const Source& source);
 
-/// "merged from Foo(A)", for a method that was not written where its list says. Returns whether it was not.
-bool writeOrigin(Text& text, const Implementation& owner, const Method& method, std::size_t column);
+/// "merged from Foo(A)", for a method that was not written where its list says. Empty for any other.
+std::string originRemark(const Implementation& owner, const Method& method);
+void writeOrigin(Text& text, const Implementation& owner, const Method& method, std::size_t column);
 
 } // namespace catscan

@@ -1,5 +1,6 @@
 #include "runtime/attach_categories.h"
 
+#include "runtime/realized_class.h"
 #include "support/parallel.h"
 #include "support/string_map.h"
 
@@ -97,8 +98,12 @@ bool hasContest(const RuntimeClass& cls) {
 bool hasCategory(const RuntimeClass& cls) {
     if (std::ranges::any_of(cls.categories, [](const ListOwner& category) { return !category.image->info().isSystem; }))
         return true;
-    return !cls.isExternal() && !cls.isSystem() &&
-           std::ranges::any_of(kSides, [&](Side side) { return cls.image->methods(*cls.definition, side).merged; });
+    if (cls.isExternal() || cls.isSystem())
+        return false;
+    return static_cast<const RealizedClass&>(cls).hasMergedList.get([&](bool& isMerged) {
+        isMerged =
+            std::ranges::any_of(kSides, [&](Side side) { return cls.image->methods(*cls.definition, side).merged; });
+    });
 }
 
 std::string implementationName(std::string_view className, std::string_view category, Origin origin) {

@@ -1,6 +1,8 @@
 #include "runtime/dispatch_table.h"
 
 #include "runtime/attach_categories.h"
+#include "support/string_map.h"
+#include "system/api_table.h"
 
 namespace catscan {
 namespace {
@@ -13,32 +15,48 @@ bool getsRuntimeInitialize(Receiver receiver, std::string_view selector) {
 
 const MethodIndex& DispatchTable::indexOf(Receiver receiver) {
     return static_cast<const RealizedClass*>(receiver.cls)->methods[receiver.side].get([&](MethodIndex& index) {
-        for (const ListOwner& from : methodListsOf(*receiver.cls, receiver.side)) {
-            const auto list = static_cast<std::uint32_t>(index.lists.size());
-            index.lists.emplace_back().from = from;
-            std::uint32_t position = 0;
-            for (const std::string_view selector : from.image->selectors(from.owner->methods[receiver.side]).entries)
-                index.positions[selector].push_back({list, position++});
+        const auto owners = methodListsOf(*receiver.cls, receiver.side);
+        index.lists = std::vector<MethodIndex::List>(owners.size());
+        for (std::uint32_t list = 0; list < owners.size(); ++list) {
+            const ListOwner& from = index.lists[list].from = owners[list];
+            const List<std::string_view> selectors = from.image->selectors(from.owner->methods[receiver.side]);
+            if (list == 0)
+                index.entries.reserve(selectors.entries.size());
+            for (std::uint32_t position = 0; position < selectors.entries.size(); ++position)
+                index.entries.push_back({selectors.entries[position], {list, position}});
         }
+        index.bySelector = {index.entries.size(),
+                            [&](std::size_t number) { return hashOf(index.entries[number].selector); }};
     });
 }
 
+void DispatchTable::prepare(const RuntimeClass& cls) {
+    for (const Side side : kSides)
+        static_cast<void>(indexOf({&cls, side}));
+}
+
 bool DispatchTable::implements(Receiver receiver, std::string_view selector) const {
-    return indexOf(receiver).positions.contains(selector) || declarationOf(receiver, selector) ||
+    const MethodIndex& index = indexOf(receiver);
+    const auto isIt = [&](std::size_t number) { return index.entries[number].selector == selector; };
+    return index.bySelector.search(hashOf(selector), isIt) || declarationOf(receiver, selector) ||
            getsRuntimeInitialize(receiver, selector);
 }
 
 std::vector<MethodEntry> DispatchTable::entriesOf(Receiver receiver, std::string_view selector) const {
     const MethodIndex& index = indexOf(receiver);
     std::vector<MethodEntry> entries;
-    for (const MethodOrder::Position position : index.positions.lookup(selector)) {
+    index.bySelector.search(hashOf(selector), [&](std::size_t number) {
+        const auto [name, position] = index.entries[number];
+        if (name != selector)
+            return false;
         const MethodIndex::List& list = index.lists[position.list];
         const MethodList& methods = list.methods.get(
             [&](MethodList& read) { read = list.from.image->methods(*list.from.owner, receiver.side); });
         // Damage can end the reading of whole entries sooner than that of their selectors.
         if (position.index < methods.entries.size() && methods.entries[position.index].selector == selector)
             entries.push_back({list.from, receiver.side, methods.entries[position.index]});
-    }
+        return false;
+    });
     if (const auto declaration = declarationOf(receiver, selector))
         entries.push_back(*declaration);
     return entries;
@@ -69,6 +87,9 @@ std::optional<DispatchTable::Found> DispatchTable::find(std::optional<Receiver> 
 }
 
 std::optional<MethodEntry> DispatchTable::findInSystem(Receiver start, std::string_view selector) const {
+    // Most selectors are none of Apple's, and one search of the table shows that for every class.
+    if (declared_ != nullptr && !ApiTable::declaresAnywhere(selector))
+        return std::nullopt;
     std::optional<MethodEntry> found;
     lookUp(std::optional(start), [&](Receiver receiver) {
         for (const MethodEntry& entry : entriesOf(receiver, selector))

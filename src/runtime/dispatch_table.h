@@ -49,6 +49,9 @@ public:
     /// `declared` is null if the system's own classes were read.
     explicit DispatchTable(const DeclaredClasses* declared) : declared_(declared) {}
 
+    /// Reads the class's selectors now, and not at the first lookup.
+    static void prepare(const RuntimeClass& cls);
+
     /// Whether the class itself has the method, or Apple declares it there.
     [[nodiscard]] bool implements(Receiver receiver, std::string_view selector) const;
     /// The class's own entries for a selector, the winner first.

@@ -1,11 +1,9 @@
 #pragma once
 
+#include "support/hash_index.h"
 #include "support/lazy.h"
-#include "support/string_map.h"
 
 #include <catscan/runtime_class.h>
-
-#include <deque>
 
 namespace catscan {
 
@@ -16,8 +14,14 @@ struct MethodIndex {
         LazyPointer<MethodList> methods; ///< Read when a lookup first ends here, since that takes symbols.
     };
 
-    std::deque<List> lists;
-    ViewMap<llvm::SmallVector<MethodOrder::Position, 1>> positions;
+    struct Entry {
+        std::string_view selector;
+        MethodOrder::Position position;
+    };
+
+    std::vector<List> lists;
+    std::vector<Entry> entries; ///< In the order searched.
+    HashIndex bySelector;
 };
 
 /// What every RuntimeClass really is.
@@ -28,6 +32,8 @@ struct RealizedClass : RuntimeClass {
 
     State state;
     BySide<LazyPointer<MethodIndex>> methods;
+    /// Whether its own lists show that the linker merged a category in. That takes its symbols to tell.
+    LazyPointer<bool> hasMergedList;
 };
 
 } // namespace catscan

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/cores.h"
+
 #include <atomic>
 #include <map>
 #include <memory>
@@ -15,7 +17,11 @@ public:
     template <typename Make>
     const T& get(Make&& make) const {
         if (!ready_.load(std::memory_order_acquire)) {
-            const std::scoped_lock lock(mutex_);
+            std::unique_lock lock(mutex_, std::try_to_lock);
+            if (!lock) {
+                const cores::Loan loan;
+                lock.lock();
+            }
             if (!value_)
                 value_.emplace(make());
             ready_.store(true, std::memory_order_release);

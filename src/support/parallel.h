@@ -10,13 +10,12 @@
 
 namespace catscan {
 
-/// Calls `work(chunk, begin, end)` for consecutive runs of `grain` indexes below `count`, on every core, starting
-/// them in order. A call made from inside another runs on its own thread. The first exception is rethrown.
-/// `CATSCAN_THREADS` sets the number of threads.
+/// Calls `work(chunk, begin, end)` for consecutive runs of `grain` indexes below `count`, on every free core, starting
+/// them in order. The first exception is rethrown.
 void forEachChunk(std::size_t count, std::size_t grain,
                   const std::function<void(std::size_t chunk, std::size_t begin, std::size_t end)>& work);
 
-/// Runs `work` on another core until this object is destroyed, or not at all if none is free. It is for getting a Lazy
+/// Runs `work` on another thread until this object is destroyed, unless there may be only one. It is for getting a Lazy
 /// value ready early, so its failure is ignored: whoever needs the value meets the same one.
 class HeadStart {
 public:
@@ -25,6 +24,12 @@ public:
 private:
     std::optional<Thread> thread_;
 };
+
+/// A grain for items of very uneven size, such as images: one at a time, unless they are many.
+inline std::size_t grainFor(std::size_t count) {
+    constexpr std::size_t kChunks = 16;
+    return count / kChunks + 1;
+}
 
 template <typename Work>
 void parallelFor(std::size_t count, std::size_t grain, Work&& work) {

@@ -16,6 +16,10 @@ template <typename T>
 using ViewMap = llvm::DenseMap<llvm::StringRef, T>;
 using ViewSet = llvm::DenseSet<llvm::StringRef>;
 
+inline std::uint64_t hashOf(std::string_view text) {
+    return llvm::xxh3_64bits(llvm::StringRef(text));
+}
+
 /// Tells each string that it is given where an equal one first appeared. This runs on every method list, nearly all
 /// short and free of repeats, so it allocates nothing for those.
 class FirstSeen {
@@ -26,7 +30,7 @@ public:
     std::uint32_t add(std::string_view text) {
         const auto number = static_cast<std::uint32_t>(seen_.size());
         seen_.push_back(text);
-        for (std::size_t slot = llvm::xxh3_64bits(llvm::StringRef(text));; ++slot) {
+        for (std::size_t slot = hashOf(text);; ++slot) {
             std::uint32_t& occupant = slots_[slot & (slots_.size() - 1)];
             if (occupant == 0) {
                 occupant = number + 1;

@@ -1,5 +1,7 @@
 #include "support/thread.h"
 
+#include "support/cores.h"
+
 #include <sched.h>
 
 namespace catscan {
@@ -44,16 +46,21 @@ Thread::Thread(std::function<void()> work) : work_(std::move(work)) {
     startOnAnotherCore(attributes);
     isStarted_ = pthread_create(&handle_, &attributes, run, this) == 0;
     pthread_attr_destroy(&attributes);
+    if (!isStarted_)
+        cores::release();
 }
 
 Thread::~Thread() {
-    if (isStarted_)
-        pthread_join(handle_, nullptr);
+    if (!isStarted_)
+        return;
+    const cores::Loan loan;
+    pthread_join(handle_, nullptr);
 }
 
 void* Thread::run(void* self) {
     allowEveryCore();
     static_cast<Thread*>(self)->work_();
+    cores::release();
     return nullptr;
 }
 

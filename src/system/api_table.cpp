@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <charconv>
 #include <ranges>
 #include <string>
@@ -77,14 +78,30 @@ std::string flatten(std::string_view selector) {
     return key + '/' + std::to_string(colons);
 }
 
+/// The lines of the selectors that start as this one does. That is none for most of the prefixes that libraries use.
+std::string_view selectorsLike(std::string_view selector) {
+    if (selector.size() < 2)
+        return kSelectors;
+    // Each is an offset in the table plus one, or 0 until it is first needed.
+    static std::array<std::atomic<std::uint32_t>, 256 * 256 + 1> starts;
+    const auto startOf = [](unsigned pair) -> std::size_t {
+        const std::array letters{static_cast<char>(pair >> 8), static_cast<char>(pair)};
+        if (starts[pair] == 0)
+            starts[pair] =
+                static_cast<std::uint32_t>(lowerBound(kSelectors, {letters.data(), 2}).data() - kSelectors.data() + 1);
+        return starts[pair] - 1;
+    };
+    const unsigned pair = static_cast<std::uint8_t>(selector[0]) << 8 | static_cast<std::uint8_t>(selector[1]);
+    return kSelectors.substr(startOf(pair), startOf(pair + 1) - startOf(pair));
+}
+
 /// The classes that a selector's line lists, under its exact key and under its flattened one.
 std::array<std::optional<std::string_view>, 2> findOwners(std::string_view selector) {
     if (selector.find('/') != std::string_view::npos)
         return {}; // It must not be taken for a flattened key.
     const std::string flattened = flatten(selector);
-    if (flattened == selector)
-        return {findLine(kSelectors, selector), std::nullopt};
-    return {findLine(kSelectors, selector), findLine(kSelectors, flattened)};
+    const auto find = [](std::string_view key) { return findLine(selectorsLike(key), key); };
+    return {find(selector), flattened != selector ? find(flattened) : std::nullopt};
 }
 
 bool includesPlatform(char letter, char platform) {

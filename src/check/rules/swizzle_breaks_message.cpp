@@ -46,7 +46,8 @@ RuleDefinition swizzleBreaksMessageRule() {
                      "After launch a message recurses or is unrecognized, on the hooked class or a relative.",
                      "Add the method to the class with class_addMethod before exchanging it, and give each hook a "
                      "helper selector of its own."},
-            .checkProcess = find};
+            .checkProcess = find,
+            .isAboutHooks = true};
 }
 
 } // namespace catscan

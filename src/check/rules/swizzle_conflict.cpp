@@ -44,7 +44,8 @@ RuleDefinition swizzleConflictRule() {
     return {.rule = {"swizzle-conflict", true, "Two SDKs hook one method.",
                      "Each hook must call the implementation that it replaced. If one does not, turn off that SDK's "
                      "swizzling or install it first."},
-            .checkProcess = find};
+            .checkProcess = find,
+            .isAboutHooks = true};
 }
 
 } // namespace catscan

@@ -31,7 +31,8 @@ RuleDefinition swizzleUndoneRule() {
     return {
         .rule = {"swizzle-undone", true, "A hook is installed twice and cancels itself.",
                  "Install it inside dispatch_once, never call [super load], and link its library into one image only."},
-        .checkProcess = find};
+        .checkProcess = find,
+        .isAboutHooks = true};
 }
 
 } // namespace catscan

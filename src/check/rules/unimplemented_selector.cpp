@@ -71,9 +71,15 @@ void find(const Process& process, Findings& findings) {
         else if (use.function)
             named.insert(use.selector);
     }
-    if (!sends.empty())
-        for (const Use& use : process.senders().stringsOf(isUnanswered))
-            named.insert(use.selector);
+    if (sends.empty())
+        return;
+    for (const Use& use : process.senders().stringsOf(isUnanswered))
+        named.insert(use.selector);
+    // Last, since other threads are still searching for them.
+    for (const Swizzle& swizzle : process.swizzles()) {
+        named.insert(swizzle.selector);
+        named.insert(swizzle.helperSelector);
+    }
     for (const auto& [selector, uses] : sends)
         if (!named.contains(selector))
             findings.push_back(report(process, selector, uses));
