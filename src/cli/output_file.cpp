@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <climits>
 #include <fcntl.h>
 #include <filesystem>
 #include <poll.h>
@@ -28,7 +29,8 @@ std::atomic<const char*> unfinishedPath = nullptr;
 
 void writeAll(int descriptor, std::string_view bytes, const std::string& what) {
     while (!bytes.empty()) {
-        const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+        // macOS refuses a larger write.
+        const ssize_t written = ::write(descriptor, bytes.data(), std::min<std::size_t>(bytes.size(), INT_MAX));
         if (written >= 0) {
             bytes.remove_prefix(static_cast<std::size_t>(written));
         } else if (errno == EPIPE) {

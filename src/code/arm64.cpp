@@ -369,7 +369,7 @@ public:
 
 private:
     static constexpr std::uint64_t kOrigin = std::uint64_t{1} << 32;
-    static constexpr std::size_t kMostSteps = 1 << 16;
+    static constexpr std::size_t kMostSteps = 1 << 14;
     using Span = std::pair<std::uint32_t, std::uint32_t>;
 
     Span find(Arm64Word word) {

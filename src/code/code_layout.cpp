@@ -135,7 +135,7 @@ ReferenceIndex CodeLayout::scanFunctions() const {
         if (section.isCode() && section.type() != S_SYMBOL_STUBS && section.name != kSelectorStubSection &&
             section.name != "__stub_helper")
             sections.push_back(&section);
-    return {slice_, *instructionSet_, sections};
+    return {file_, slice_, *instructionSet_, sections};
 }
 
 ReferenceIndex CodeLayout::scanSelectorStubs() const {
@@ -143,7 +143,7 @@ ReferenceIndex CodeLayout::scanSelectorStubs() const {
     for (const Section& section : slice_.commands.sections)
         if (section.name == kSelectorStubSection)
             sections.push_back(&section);
-    return {slice_, *instructionSet_, sections};
+    return {file_, slice_, *instructionSet_, sections};
 }
 
 std::vector<Reference> CodeLayout::readRelocatedReferences() const {

@@ -15,8 +15,8 @@ namespace catscan {
 class CodeLayout {
 public:
     /// `instructionSet` can be null.
-    CodeLayout(const Slice& slice, const InstructionSet* instructionSet, ProblemLog& log)
-        : slice_(slice), instructionSet_(instructionSet), log_(log) {}
+    CodeLayout(const FileContents& file, const Slice& slice, const InstructionSet* instructionSet, ProblemLog& log)
+        : file_(file), slice_(slice), instructionSet_(instructionSet), log_(log) {}
 
     [[nodiscard]] const Section* sectionAt(std::uint64_t address) const;
     /// The code from an address to the next function's start; empty if there is none.
@@ -56,6 +56,7 @@ private:
     [[nodiscard]] std::optional<Symbol> indirectSymbol(const Section& section, std::uint64_t address) const;
     [[nodiscard]] ImportedSymbol importOf(const Symbol& symbol) const;
 
+    const FileContents& file_;
     const Slice& slice_;
     const InstructionSet* instructionSet_;
     ProblemLog& log_;

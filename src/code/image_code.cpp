@@ -45,14 +45,15 @@ std::optional<SelectorStub> SelectorStub::named(std::string_view symbol) {
     return SelectorStub{selector, className};
 }
 
-ImageCode::ImageCode(const Slice& slice, const Tables& tables, const Origins& origins, ProblemLog& log)
+ImageCode::ImageCode(const FileContents& file, const Slice& slice, const Tables& tables, const Origins& origins,
+                     ProblemLog& log)
     : slice_(slice), tables_(tables), origins_(origins), log_(log), methods_(slice, tables, log) {
     const std::uint32_t cpu = slice.commands.info.encrypted ? 0 : slice.commands.cpuType;
     if (cpu == CPU_TYPE_ARM64 || cpu == CPU_TYPE_ARM64_32)
         instructionSet_ = &kArm64;
     else if (cpu == CPU_TYPE_X86_64)
         instructionSet_ = &kX86_64;
-    layout_ = std::make_unique<CodeLayout>(slice, instructionSet_, log);
+    layout_ = std::make_unique<CodeLayout>(file, slice, instructionSet_, log);
 }
 
 ImageCode::~ImageCode() = default;
@@ -75,11 +76,15 @@ const Function* ImageCode::functionAt(std::uint64_t address) const {
             // Functions can overlap, when code jumps into the middle of one.
             if (part.empty() || !log_.attempt([&] { slice_.budget.charge(part.size() * limits::kWorkPerCodeByte); }))
                 break;
-            const std::size_t first = decoded.steps.size();
-            decoded.steps.reserve(first + part.size() / 3);
-            decoded.isWhole = instructionSet_->decode(part, address + decoded.bytes.size(), decoded.steps);
-            decoded.bytes = {first == 0 ? part.data() : decoded.bytes.data(), decoded.bytes.size() + part.size()};
-            layout_->relocate(std::span(decoded.steps).subspan(first));
+            // Decoded aside, so that the function's own steps have no room to spare.
+            thread_local std::vector<Step> steps;
+            steps.clear();
+            decoded.isWhole = instructionSet_->decode(part, address + decoded.bytes.size(), steps);
+            layout_->relocate(steps);
+            llvm::append_range(decoded.steps, steps);
+            decoded.bytes = {decoded.bytes.empty() ? part.data() : decoded.bytes.data(),
+                             decoded.bytes.size() + part.size()};
+
         } while (decoded.isWhole && decoded.goesOnPastItsEnd() &&
                  layout_->continuesAt(address, address + decoded.bytes.size()));
         decoded.findFlow();

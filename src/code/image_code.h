@@ -17,6 +17,7 @@ class ProblemLog;
 class Slice;
 class Tables;
 class CodeLayout;
+struct FileContents;
 
 struct ImportedSymbol {
     std::string_view name;
@@ -44,7 +45,8 @@ struct SelectorReference {
 /// threads.
 class ImageCode {
 public:
-    ImageCode(const Slice& slice, const Tables& tables, const Origins& origins, ProblemLog& log);
+    ImageCode(const FileContents& file, const Slice& slice, const Tables& tables, const Origins& origins,
+              ProblemLog& log);
     ~ImageCode();
 
     /// Null for an architecture whose code is not decoded, and for an encrypted image.

@@ -17,7 +17,7 @@ constexpr std::size_t kTrailBytes = 3;
 
 } // namespace
 
-ReferenceIndex::ReferenceIndex(const Slice& slice, const InstructionSet& instructionSet,
+ReferenceIndex::ReferenceIndex(const FileContents& file, const Slice& slice, const InstructionSet& instructionSet,
                                std::span<const Section* const> sections) {
     for (const Section* section : sections) {
         if (!slice.space.isStored(section->address) || slice.space.isEncrypted(section->address))
@@ -42,6 +42,9 @@ ReferenceIndex::ReferenceIndex(const Slice& slice, const InstructionSet& instruc
         if (part.lead != 0)
             std::erase_if(found, [&](ShortReference reference) { return reference.offset < part.lead; });
         part.references = found;
+        // Little of it is read again.
+        if (part.code.size() >= kPartBytes)
+            file.release(Bytes(part.code));
     });
 }
 

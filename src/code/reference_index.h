@@ -1,6 +1,7 @@
 #pragma once
 
 #include "code/instruction_set.h"
+#include "input/file_contents.h"
 #include "macho/slice.h"
 
 namespace catscan {
@@ -9,7 +10,8 @@ namespace catscan {
 class ReferenceIndex {
 public:
     ReferenceIndex() = default;
-    ReferenceIndex(const Slice& slice, const InstructionSet& instructionSet, std::span<const Section* const> sections);
+    ReferenceIndex(const FileContents& file, const Slice& slice, const InstructionSet& instructionSet,
+                   std::span<const Section* const> sections);
 
     /// In no order.
     [[nodiscard]] std::vector<Reference> referencesTo(std::span<const std::uint64_t> addresses) const;

@@ -27,7 +27,7 @@ public:
           symbolsAhead_(commands_.symbols.size() > kSymbolBytesWorthAThread && !info_.isSystem && cores::isAnyFree(),
                         [this] { static_cast<void>(origins_.symbols()); }),
           slice_(commands_, cache_.get()), tables_(slice_, log_), lists_(slice_, log_),
-          code_(slice_, tables_, origins_, log_) {
+          code_(file_, slice_, tables_, origins_, log_) {
         classCount_ = tables_.classCount;
         categories_ = tables_.categories;
         nonLazyClasses_ = tables_.nonLazyClasses;

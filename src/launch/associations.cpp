@@ -93,7 +93,7 @@ struct Associations::Finder {
         Invocation(machine, state).setArgument(0, Value::unknown());
         Invocation(machine, state).setArgument(1, Value::unknown());
         machine.call(state, Value::pointer(method.image, method.address));
-        allowance.spend(method.image, machine);
+        allowance.spend(method.image, machine.stepsTaken());
         for (const auto& [address, policy] : observer.policies | std::views::take(kMostCallsListed))
             place->second.push_back({address, policy});
         if (machine.isExhausted() || observer.policies.size() > kMostCallsListed)

@@ -110,7 +110,7 @@ const FunctionSends& SendFinder::sendsOf(CodeAddress function) const {
     State state = startUnprompted(machine, function);
     markWhatIsNotADelegate(Invocation(machine, state));
     machine.call(state, Value::pointer(function.image, function.address));
-    allowance_.spend(function.image, machine);
+    allowance_.spend(function.image, machine.stepsTaken());
     const Function* decoded = program_.functionAt(function);
     sends.isWhole = decoded != nullptr && decoded->isWhole && !machine.isExhausted();
     return sends;

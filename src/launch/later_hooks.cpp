@@ -5,17 +5,19 @@
 #include "launch/later_hooks.h"
 
 #include "launch/callers.h"
+#include "launch/hook_runner.h"
 #include "launch/launch.h"
-#include "launch/near_calls.h"
 #include "launch/runtime_functions.h"
 #include "runtime/runtime.h"
+#include "support/parallel.h"
 
 namespace catscan {
 namespace {
 
 constexpr unsigned kMostLevels = 6;
 constexpr std::uint64_t kStepsFromOneFunction = 100'000;
-constexpr NearCalls::Reach kHelpers{3, 1024};
+/// So many functions are run side by side, and then charged to their images.
+constexpr std::size_t kRunsAtOnce = 64;
 /// Few of the many functions that send one of Apple's selectors, such as `init`, send it to the class in question.
 constexpr std::size_t kMostSendersOfApplesSelector = 16;
 
@@ -46,35 +48,12 @@ std::set<CodeAddress> functionsOfLaunch(const Program& program) {
     return functions;
 }
 
-/// What running one function showed.
-struct Run {
-    CodeAddress function;
-    std::vector<Hook> hooks;
-    bool changesMethods = false;
-    std::set<CodeAddress> leads;              ///< Those that it called, itself included.
-    llvm::DenseSet<CodeAddress> otherCallees; ///< Whether or not it entered them.
-};
+} // namespace
 
-class CalleeRecorder final : public NearCalls {
+class LaterHooks::Search {
 public:
-    CalleeRecorder(const std::set<CodeAddress>& leads, Run& run) : NearCalls(kHelpers, &leads), run_(run) {}
-
-    bool enters(CodeAddress function, const Machine& machine) override {
-        if (isLead(function))
-            run_.leads.insert(function);
-        else
-            run_.otherCallees.insert(function);
-        return NearCalls::enters(function, machine);
-    }
-
-private:
-    Run& run_;
-};
-
-class Search {
-public:
-    explicit Search(Program& program)
-        : program_(program), allowance_(program), memory_(program, Memory::Variables::Unknown) {}
+    explicit Search(const Runtime& runtime)
+        : program_(runtime.imagesInLoadOrder(), &runtime), allowance_(program_), runner_(runtime) {}
 
     void run() {
         const std::vector<CodeAddress> first = findCallersOfImports(program_, kSwizzlingFunctions);
@@ -83,10 +62,11 @@ public:
         std::set<CodeAddress> level(first.begin(), first.end());
         for (unsigned depth = 1; !level.empty(); ++depth) {
             leads_.insert(level.begin(), level.end());
+            std::erase_if(level, [&](CodeAddress function) { return ofLaunch_.contains(function); });
+            const std::vector functions(level.begin(), level.end());
             std::vector<CodeAddress> open;
-            for (const CodeAddress& function : level)
-                if (!ofLaunch_.contains(function) && std::ranges::any_of(follow(function).hooks, &Hook::needsCaller))
-                    open.push_back(function);
+            for (std::size_t start = 0; start < functions.size(); start += kRunsAtOnce)
+                follow(llvm::ArrayRef(functions).drop_front(start).take_front(kRunsAtOnce), open);
             level = depth < kMostLevels ? callersToRun(open) : std::set<CodeAddress>();
         }
     }
@@ -112,21 +92,21 @@ public:
     bool isWhole = true;
 
 private:
-    const Run& follow(CodeAddress function) {
-        Run& run = runs_.emplace_back(Run{function});
-        lastRuns_[function] = &run;
-        CalleeRecorder observer(leads_, run);
-        Machine machine(program_, memory_, observer,
-                        {.steps = allowance_.forRunIn(function.image, kStepsFromOneFunction)});
-        State state = startUnprompted(machine, function);
-        if (machine.call(state, Value::pointer(function.image, function.address)))
-            llvm::append_range(machine.deferredChanges, state.changes.all());
-        allowance_.spend(function.image, machine);
-        isWhole &= !machine.isExhausted();
-        run.changesMethods = !machine.deferredChanges.empty();
-        run.hooks =
-            hooksOf(program_, machine.deferredChanges, {program_.images()[function.image]}, Swizzle::When::Later);
-        return run;
+    /// Adds those that leave a hook open to `open`.
+    void follow(llvm::ArrayRef<CodeAddress> functions, std::vector<CodeAddress>& open) {
+        std::vector<Run> runs(functions.size());
+        parallelFor(functions.size(), 1, [&](std::size_t index) {
+            const CodeAddress function = functions[index];
+            runs[index] = runner_.run(function, leads_, allowance_.forRunIn(function.image, kStepsFromOneFunction));
+        });
+        for (Run& run : runs) {
+            allowance_.spend(run.function.image, run.steps);
+            isWhole &= !run.isExhausted;
+            if (std::ranges::any_of(run.hooks, &Hook::needsCaller))
+                open.push_back(run.function);
+            const Run& kept = runs_.emplace_back(std::move(run));
+            lastRuns_[kept.function] = &kept;
+        }
     }
 
     std::set<CodeAddress> callersToRun(std::span<const CodeAddress> functions) {
@@ -171,9 +151,9 @@ private:
         return {program_.images()[image], address, program_.code(image).nameOf(address)};
     }
 
-    Program& program_;
+    Program program_;
     StepAllowance allowance_;
-    Memory memory_;
+    HookRunner runner_;
     std::set<CodeAddress> ofLaunch_;
     std::set<CodeAddress> calledAtLaunch_;
     std::set<CodeAddress> leads_;
@@ -181,18 +161,12 @@ private:
     llvm::DenseMap<CodeAddress, const Run*> lastRuns_;
 };
 
-} // namespace
-
-LaterHooks::LaterHooks(const Runtime& runtime) : program_(runtime.imagesInLoadOrder(), &runtime) {
-    Search search(program_);
-    search.run();
-    hooks_ = search.hooks();
-    isWhole_ = search.isWhole;
-    // What a copied block captured was known only to the run that made it.
-    for (Hook& hook : hooks_)
-        if (!program_.isInImage(hook.block))
-            hook.block = Value::unknown();
+LaterHooks::LaterHooks(const Runtime& runtime) : search_(std::make_unique<Search>(runtime)) {
+    search_->run();
+    hooks_ = search_->hooks();
 }
+
+LaterHooks::~LaterHooks() = default;
 
 std::vector<Hook> LaterHooks::apartFrom(std::span<const Hook> ofLaunch) const {
     std::set<Place> known;
@@ -208,7 +182,7 @@ std::vector<Hook> LaterHooks::apartFrom(std::span<const Hook> ofLaunch) const {
 }
 
 std::optional<std::string> LaterHooks::gap() const {
-    if (isWhole_)
+    if (search_->isWhole)
         return std::nullopt;
     return "the search for hooks that are installed after launch ran out of steps";
 }

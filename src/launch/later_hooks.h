@@ -9,6 +9,7 @@ namespace catscan {
 class LaterHooks {
 public:
     explicit LaterHooks(const Runtime& runtime);
+    ~LaterHooks();
 
     /// Those that are not among the launch's.
     [[nodiscard]] std::vector<Hook> apartFrom(std::span<const Hook> ofLaunch) const;
@@ -16,9 +17,10 @@ public:
     [[nodiscard]] std::optional<std::string> gap() const;
 
 private:
-    Program program_; ///< The hooks point into it.
+    class Search;
+
+    std::unique_ptr<Search> search_; ///< The hooks point into it.
     std::vector<Hook> hooks_;
-    bool isWhole_ = true;
 };
 
 } // namespace catscan

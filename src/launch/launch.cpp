@@ -3,6 +3,7 @@
 #include "launch/launch.h"
 
 #include "launch/chain.h"
+#include "launch/machine.h"
 #include "launch/runtime_functions.h"
 #include "runtime/runtime.h"
 #include "support/format.h"
@@ -53,7 +54,7 @@ void Launch::follow(Call& call) {
     }
     // The launch would never finish if no path came back, so then a test was misjudged.
     const bool returns = machine.call(state, Value::pointer(start.image, start.address));
-    allowance_.spend(start.image, machine);
+    allowance_.spend(start.image, machine.stepsTaken());
     if (!returns)
         state = {};
     memory_.commit(state);

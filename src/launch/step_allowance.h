@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launch/machine.h"
+#include "launch/program.h"
 #include "support/limits.h"
 
 namespace catscan {
@@ -16,9 +16,7 @@ public:
     [[nodiscard]] std::uint64_t forRunIn(std::uint32_t image, std::uint64_t most = limits::kStepsInOneRun) const {
         return std::min(left_[image], most);
     }
-    void spend(std::uint32_t image, const Machine& machine) {
-        left_[image] -= std::min(left_[image], machine.stepsTaken());
-    }
+    void spend(std::uint32_t image, std::uint64_t steps) { left_[image] -= std::min(left_[image], steps); }
 
 private:
     std::vector<std::uint64_t> left_;
