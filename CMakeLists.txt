@@ -21,7 +21,7 @@ include(GNUInstallDirs)
 
 # Designated initializers leave fields to their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 20)
     # clang 19 warns about libstdc++ 12's own use of get_temporary_buffer in every stable sort.
     add_compile_options(-Wno-deprecated-declarations)
 endif()
@@ -43,6 +43,15 @@ add_library(catscan_internal INTERFACE)
 target_include_directories(catscan_internal INTERFACE src)
 target_include_directories(catscan_internal SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(catscan_internal INTERFACE nlohmann_json::nlohmann_json catscan::dependencies)
+get_target_property(fmt_kind fmt::fmt TYPE)
+if(fmt_kind STREQUAL SHARED_LIBRARY AND NOT APPLE)
+    # It would load the shared libstdc++ too, which adds a sixth to the start-up. Its headers alone take longer to compile.
+    target_compile_definitions(catscan_internal INTERFACE $<$<CONFIG:Release>:FMT_HEADER_ONLY>)
+endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 20 AND fmt_VERSION VERSION_LESS 11.1)
+    # That clang rejects that fmt's checking of format strings.
+    target_compile_definitions(catscan_internal INTERFACE FMT_CONSTEVAL=)
+endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli|cli/commands|report)/[^/]*$")

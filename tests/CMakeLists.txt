@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # The fixtures are always built by one LLVM, whichever one catscan is linked with.
-find_path(CATSCAN_FIXTURE_TOOLS ld64.lld HINTS /usr/lib/llvm-19/bin ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+find_path(CATSCAN_FIXTURE_TOOLS ld64.lld HINTS ENV CATSCAN_LLVM_TOOLS /usr/lib/llvm-19/bin ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
 add_library(catscan_test_support STATIC support/files.cpp support/toolchain.cpp fuzz/exercise.cpp)
 target_include_directories(catscan_test_support PUBLIC .)

@@ -31,7 +31,7 @@ protected:
     }
 
     void expectValid(const char* schema, const Words& documents) {
-        std::string command = "/usr/bin/python3 -W ignore -m jsonschema";
+        std::string command = R"("${CATSCAN_PYTHON:-/usr/bin/python3}" -W ignore -m jsonschema)";
         for (std::size_t index = 0; index < documents.size(); ++index)
             command += " -i " + forShell(writeFile(folder / fmt::format("document{}.json", index), documents[index]));
         const CommandResult result = tryShell(command + " -F '{error.json_path}: {error.message}\n' " +

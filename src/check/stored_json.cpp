@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
+#include <span>
 
 namespace catscan {
 namespace {
@@ -144,7 +145,7 @@ unsigned Stored::count() const {
 void Stored::allowOnly(std::initializer_list<std::string_view> keys) const {
     forEachMember([&](std::string_view name, const Stored& /*value*/) {
         if (std::ranges::find(keys, name) == keys.end())
-            fail(fmt::format("has \"{}\", which is not one of {}", name, joined(keys)));
+            fail(fmt::format("has \"{}\", which is not one of {}", name, joined(std::span(keys))));
     });
 }
 

@@ -257,6 +257,12 @@ private:
         case ARM64_INS_NEG: return !detail_.update_flags && set(out_.compute(Op::Subtract, kScratch, {}, read(1)));
         case ARM64_INS_ADD: return binary(Op::Add);
         case ARM64_INS_SUB: return binary(Op::Subtract);
+#if CS_API_MAJOR >= 5 // Before that, they went by the names of those that set no flags.
+        case ARM64_INS_ADDS: return binary(Op::Add);
+        case ARM64_INS_SUBS: return binary(Op::Subtract);
+        case ARM64_INS_ANDS: return binary(Op::And);
+        case ARM64_INS_BICS: return binary(Op::And, false, true);
+#endif
         case ARM64_INS_MUL: return binary(Op::Multiply);
         case ARM64_INS_AND: return binary(Op::And);
         case ARM64_INS_BIC: return binary(Op::And, false, true);
@@ -330,7 +336,7 @@ private:
         if (operands_.size() != 2)
             return false;
         const Operand from = read(1);
-        const bool isMove = id == ARM64_INS_MOV || id == ARM64_INS_INS || id == ARM64_INS_FMOV;
+        const bool isMove = id == ARM64_INS_MOV || id == ARM64_INS_INS || id == ARM64_INS_FMOV || id == ARM64_INS_ORR;
         const bool isZeroing = id == ARM64_INS_MOVI && from == Operand::number(0);
         if (!isZeroing && from.kind != Operand::Kind::InRegister)
             return false;

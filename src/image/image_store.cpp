@@ -21,7 +21,7 @@ void ImageStore::open(const Node& node, File& file) const {
     try {
         file.contents = node.contents();
         if (isSharedCache(file.contents.bytes.view())) {
-            if (node.inZip())
+            if (node.inArchive())
                 throw Error("is a dyld shared cache in an archive; unpack it first");
             file.cache = SharedCache::open(node.path());
             file.slices = {{.arch = file.cache->arch(), .isSharedCache = true}};

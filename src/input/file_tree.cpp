@@ -65,7 +65,7 @@ bool Node::hasExtension(std::string_view extension) const {
 }
 
 std::string Node::head() const {
-    if (inZip())
+    if (inArchive())
         return archive_->peek(*entry_, kHeadBytes);
     std::string head(kHeadBytes, '\0');
     const int file = open(diskPath().c_str(), O_RDONLY | O_CLOEXEC);
@@ -80,11 +80,11 @@ std::string Node::head() const {
 }
 
 FileContents Node::contents() const {
-    return inZip() ? archive_->inflate(*entry_) : mapFile(diskPath());
+    return inArchive() ? archive_->inflate(*entry_) : mapFile(diskPath());
 }
 
 std::string Node::symlinkTarget() const {
-    if (inZip())
+    if (inArchive())
         return archive_->peek(*entry_, kLongestSymlink);
     std::error_code ignored;
     return fs::read_symlink(diskPath(), ignored);
@@ -177,7 +177,7 @@ Node& FileTree::mount(Node& zipFile) {
 }
 
 void FileTree::readFolder(Node& folder) {
-    if (folder.listed_ || folder.inZip())
+    if (folder.listed_ || folder.inArchive())
         return;
     std::error_code error;
     for (fs::directory_iterator entry(folder.diskPath(), error), end; !error && entry != end; entry.increment(error))
@@ -229,7 +229,7 @@ Resolution FileTree::resolve(Node& start, std::string_view path, const Node* rea
         return node != nullptr;
     };
     constexpr Resolution kOutside{.outside = true};
-    if (path.starts_with('/') && start.inZip())
+    if (path.starts_with('/') && start.inArchive())
         return kOutside;
     Node* node = path.starts_with('/') ? root_ : &start;
     for (const llvm::StringRef name : llvm::split(path, '/')) {

@@ -19,7 +19,7 @@ public:
     /// As the user would write it, for messages.
     [[nodiscard]] std::string path() const;
     [[nodiscard]] std::string diskPath() const;
-    [[nodiscard]] bool inZip() const { return archive_ != nullptr; }
+    [[nodiscard]] bool inArchive() const { return archive_ != nullptr; }
     [[nodiscard]] bool isUnder(const Node* folder) const;
     /// Whether the name ends in `extension`, in any letter case.
     [[nodiscard]] bool hasExtension(std::string_view extension) const;

@@ -120,7 +120,7 @@ private:
     }
 
     void visitFile(Node& file, Place place) {
-        const bool isListedApart = skipsIpas_ && !file.inZip() && file.hasExtension(".ipa") && !place.isInContainer;
+        const bool isListedApart = skipsIpas_ && !file.inArchive() && file.hasExtension(".ipa") && !place.isInContainer;
         if (&file == place.executable || isListedApart || (!place.named && isResource(file)))
             return;
         const std::string head = file.head();
@@ -133,10 +133,10 @@ private:
             enterContainer(place);
             visitZip(tree_.mount(file), place);
         } else if (mayHoldCode(head) || (isSharedCache(head) && isMainCacheName(file.name)) ||
-                   (place.named && !file.inZip())) {
+                   (place.named && !file.inArchive())) {
             scan_.files.push_back({.file = &file,
                                    .outermost = place.outermost,
-                                   .reach = place.named && !file.inZip() ? reachOf(file) : nullptr,
+                                   .reach = place.named && !file.inArchive() ? reachOf(file) : nullptr,
                                    .named = place.named,
                                    .required = place.named,
                                    .isInNamedFolder = place.isInNamedFolder,

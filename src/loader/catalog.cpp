@@ -166,7 +166,7 @@ std::vector<std::string> Catalog::openedFiles() const {
     std::ranges::copy(store_.cacheFiles(), std::back_inserter(paths));
     for (const std::vector<const Node*>& files : {store_.allFiles(), debugFiles_->dsymFiles()})
         for (const Node* file : files)
-            if (!file->inZip())
+            if (!file->inArchive())
                 paths.push_back(file->diskPath());
     return paths;
 }

@@ -98,7 +98,7 @@ const Dsym* DebugFiles::dsymFor(const ImageInfo& image) {
     for (const bool sameName : {true, false})
         for (Candidate& candidate : candidates_)
             if (!dsyms_.contains(image.uuid) &&
-                (sameName ? candidate.file->name == image.name : !candidate.file->inZip()))
+                (sameName ? candidate.file->name == image.name : !candidate.file->inArchive()))
                 open(candidate);
     const auto found = dsyms_.find(image.uuid);
     return found == dsyms_.end() ? nullptr : &found->second;

@@ -2,6 +2,7 @@
 
 #include "support/parallel.h"
 
+#include <algorithm>
 #include <charconv>
 #include <condition_variable>
 #include <map>

@@ -16,6 +16,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+/// `CATSCAN` names another build to time, such as a release's.
+const std::string kProgram = std::getenv("CATSCAN") != nullptr ? std::getenv("CATSCAN") : CATSCAN_PROGRAM;
+
 struct Cost {
     double milliseconds = 0;
     double megabytes = 0;
@@ -41,8 +44,8 @@ Costs measure(const std::vector<Timed>& commands, const std::string& cleanUp) {
     const auto started = std::chrono::steady_clock::now();
     for (const Timed& command : commands) {
         const std::string line = commandLine(command.words);
-        const CommandResult first =
-            tryShell(fmt::format("env time -q -f %M -o {} {} >/dev/null", forShell(scratch / "memory"), line));
+        const CommandResult first = tryShell(fmt::format(
+            "$(command -v gtime || echo env time) -q -f %M -o {} {} >/dev/null", forShell(scratch / "memory"), line));
         if (first.code > 1)
             throw std::runtime_error(fmt::format("{} failed: {}", line, first.output));
         costs[command.label].megabytes = std::stod(readFile(scratch / "memory")) / 1024;
@@ -67,12 +70,15 @@ Costs measure(const std::vector<Timed>& commands, const std::string& cleanUp) {
 }
 
 template <typename Work>
-void timeCall(std::string_view name, Work work) {
+double millisecondsOf(Work work) {
     const auto started = std::chrono::steady_clock::now();
     work();
-    std::cout << fmt::format(
-        "| library: {} | {:.1f} | | | |\n", name,
-        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - started).count());
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - started).count();
+}
+
+template <typename Work>
+void timeCall(std::string_view name, Work work) {
+    std::cout << fmt::format("| library: {} | {:.1f} | | | |\n", name, millisecondsOf(work));
 }
 
 /// Returns a message to ask `why` about.
@@ -112,7 +118,7 @@ Costs timeSubject(const Subject& subject) {
                                     ? Timed{"unzip -q", {"unzip", "-q", subject.input, "-d", scratch / "out"}}
                                     : Timed{"llvm-objdump", peerCommand}};
     const auto time = [&](const std::string& label, Words words, const Words& formats, double dumps = 1) {
-        words.insert(words.begin(), CATSCAN_PROGRAM);
+        words.insert(words.begin(), kProgram);
         words.insert(words.end(), {"--arch", subject.arch, "--format", ""});
         for (const std::string& format : formats) {
             words.back() = format;
@@ -148,6 +154,15 @@ Costs timeSubject(const Subject& subject) {
                                  command.dumps * peer.milliseconds / cost.milliseconds, cost.megabytes,
                                  cost.megabytes / peer.megabytes);
     }
+    // It is what people use to look for hooks and senders, and takes too long to run in every round.
+    if (!subject.peerFiles.empty()) {
+        peerCommand[2] = "-d";
+        const double disassembly = millisecondsOf([&] { shell(commandLine(peerCommand) + " >/dev/null"); });
+        std::cout << fmt::format(
+            "\nllvm-objdump -d takes {:.0f} ms, once. `swizzles` is {:.0f} times faster, and `uses` {:.0f}.\n",
+            disassembly, disassembly / costs["swizzles text"].milliseconds,
+            disassembly / costs["uses text"].milliseconds);
+    }
     std::cout << std::flush;
     costs.erase(commands.front().label);
     return costs;
@@ -174,6 +189,15 @@ void timeShape(std::string_view shape, bool everyForm, const Path& cache) {
     }
 }
 
+/// For work that the peer cannot do.
+void timeAlone(std::string_view name, const std::vector<Timed>& commands) {
+    Costs costs = measure(commands, "true");
+    std::cout << fmt::format("\n### {}\n\n| Work | ms | MB |\n|---|---|---|\n", name);
+    for (const Timed& command : commands)
+        std::cout << fmt::format("| {} | {:.1f} | {:.0f} |\n", command.label, costs[command.label].milliseconds,
+                                 costs[command.label].megabytes);
+}
+
 void timeSharedCache() {
     const TemporaryFolder scratch;
     const std::string cache = scratch / "dyld_shared_cache_arm64e";
@@ -185,18 +209,25 @@ void timeSharedCache() {
         {tools.object("app", "@implementation NSString (App) - (void)performStep3:(id)a withObject:(id)b {} @end "
                              "@implementation NSObject (App) - (void)app_own {} @end "
                              "@interface Own : NSObject @end @implementation Own @end")});
-    if (tryShell(commandLine({CATSCAN_PROGRAM, "check", app, "--system", cache}))
-            .output.find("[replaces-system-method]") == std::string::npos)
+    if (tryShell(commandLine({kProgram, "check", app, "--system", cache})).output.find("[replaces-system-method]") ==
+        std::string::npos)
         throw std::runtime_error("check does not find the method that the app replaces in the large cache");
-    const std::vector<Timed> commands{{"index", {CATSCAN_PROGRAM, "index", cache, "-o", index}},
-                                      {"check with the cache", {CATSCAN_PROGRAM, "check", app, "--system", cache}},
-                                      {"check with its index", {CATSCAN_PROGRAM, "check", app, "--system", index}},
-                                      {"classes of one image", {CATSCAN_PROGRAM, "classes", cache, "--image", "Kit7"}}};
-    Costs costs = measure(commands, "true");
-    std::cout << "\n### shared-cache\n\n| Work | ms | MB |\n|---|---|---|\n";
-    for (const Timed& command : commands)
-        std::cout << fmt::format("| {} | {:.1f} | {:.0f} |\n", command.label, costs[command.label].milliseconds,
-                                 costs[command.label].megabytes);
+    const std::vector<Timed> commands{{"index", {kProgram, "index", cache, "-o", index}},
+                                      {"check with the cache", {kProgram, "check", app, "--system", cache}},
+                                      {"check with its index", {kProgram, "check", app, "--system", index}},
+                                      {"classes of one image", {kProgram, "classes", cache, "--image", "Kit7"}}};
+    timeAlone("shared-cache", commands);
+}
+
+/// A 1 GB .ipa that is nearly all assets, half of them under a name that code could have.
+void timeAssets() {
+    const TemporaryFolder scratch;
+    shell(fmt::format("{} {}", forShell(testdata("demo/build.sh")), forShell(scratch / "Payload")));
+    const std::string asset(std::size_t{256} * 1024, 'a');
+    for (unsigned number = 0; number < 4096; ++number)
+        writeFile(scratch / fmt::format("Payload/Demo.app/asset{}.{}", number, number % 2 == 0 ? "png" : "bin"), asset);
+    shell(fmt::format("cd {} && zip -qr0m Demo.ipa Payload", forShell(scratch.path())));
+    timeAlone("assets", {{"check", {kProgram, "check", scratch / "Demo.ipa"}}});
 }
 
 Subject subjectFor(const Path& file) {
@@ -218,16 +249,19 @@ int main(int count, char** arguments) try {
     using namespace catscan::test;
     Words words(arguments + 1, arguments + count);
     const bool everyForm = std::erase(words, "--quick") == 0;
-    if (words.empty()) {
-        words.assign(shapeNames().begin(), shapeNames().end());
-        words.push_back(testdata("encodings/bin/armv7"));
-        words.emplace_back("shared-cache");
+    // Real apps come first.
+    std::ranges::stable_partition(words, [](const std::string& word) { return std::filesystem::exists(word); });
+    if (words.empty() || std::erase(words, "all") != 0) {
+        words.insert(words.end(), shapeNames().begin(), shapeNames().end());
+        words.insert(words.end(), {testdata("encodings/bin/armv7"), "shared-cache", "assets"});
     }
     for (const std::string& word : words) {
         if (std::ranges::count(shapeNames(), word) != 0)
             timeShape(word, everyForm, CATSCAN_BENCH_CACHE);
         else if (word == "shared-cache")
             timeSharedCache();
+        else if (word == "assets")
+            timeAssets();
         else
             timeSubject(subjectFor(word));
     }

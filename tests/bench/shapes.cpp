@@ -9,7 +9,7 @@
 namespace catscan::test {
 namespace {
 
-constexpr std::array<std::string_view, 6> kShapes{"huge", "frameworks", "one-class", "deep", "archive", "ipa"};
+constexpr std::array<std::string_view, 7> kShapes{"huge", "hooks", "frameworks", "one-class", "deep", "archive", "ipa"};
 
 struct Plan {
     unsigned units;      ///< Source files.
@@ -25,6 +25,9 @@ public:
 
     std::string write() {
         const unsigned first = unit_ * plan_.classes;
+        if (shape_ == "hooks")
+            source_ += "static void exchange(Class cls, SEL one, SEL other) { method_exchangeImplementations("
+                       "class_getInstanceMethod(cls, one), class_getInstanceMethod(cls, other)); }\n";
         if (shape_ == "deep" && first > 0)
             source_ += fmt::format("@interface {} : NSObject @end\n", nameOf(first - 1));
         for (unsigned number = first; number < first + plan_.classes; ++number)
@@ -59,7 +62,7 @@ private:
             source_ += chance(2) ? fmt::format("{} (id){}:(id)value with:(long)count {{ return value; }}\n", sign, name)
                                  : fmt::format("{} (int){} {{ return {}; }}\n", sign, name, pick(1000));
         }
-        if (count > 1 && chance(100))
+        if (count > 1 && chance(100) && shape_ != "hooks")
             source_ += "+ (void)load { puts(\"load\"); }\n";
     }
 
@@ -67,7 +70,18 @@ private:
         source_ += fmt::format("@interface {0} : {1}\n@property (nonatomic) int count{2};\n@end\n@implementation {0}\n",
                                nameOf(number), superclass, number % 97);
         writeMethods(13, "make");
+        if (shape_ == "hooks")
+            writeHook(number);
         source_ += "@end\n";
+    }
+
+    /// Every class hooks one of its own methods through a helper, half of them at launch, and sends +ping.
+    void writeHook(unsigned number) {
+        source_ +=
+            fmt::format(R"(- (void)draw {{ [[self class] ping]; }} - (void)hook{0}_draw {{ [self hook{0}_draw]; }}
+            + (void){1} {{ exchange(self, @selector(draw), @selector(hook{0}_draw)); }} + (void)ping {{}}
+            )",
+                        number, number % 2 == 0 ? "load" : "start");
     }
 
     void writeCategory(unsigned number, const std::string& cls) {
@@ -131,6 +145,7 @@ std::span<const std::string_view> shapeNames() {
 std::vector<Subject> generate(std::string_view shape, unsigned percent, const Path& cache, bool everyForm) {
     const std::string_view sources = shape == "ipa" ? "frameworks" : shape;
     const Plan plan = sources == "huge"         ? Plan{100, 200, 100}
+                      : sources == "hooks"      ? Plan{100, 100, 0}
                       : sources == "frameworks" ? Plan{200, 30, 15}
                       : sources == "archive"    ? Plan{600, 4, 2}
                       : sources == "deep"       ? Plan{10, 500, 250}

@@ -133,7 +133,7 @@ TEST_F(Output, AFailureLeavesTheOldFileWhole) {
     EXPECT_EQ(cli({"snapshot", image, junk, "-o", old}).code, 2);
     EXPECT_EQ(readFile(old), "old");
     EXPECT_EQ(std::distance(fs::directory_iterator(old.parent_path()), {}), 1) << "no temporary file is left";
-    EXPECT_EQ(program(fmt::format("classes {} >/dev/full", forShell(image))).code, 2);
+    EXPECT_EQ(program(fmt::format("classes {} 1</dev/null", forShell(image))).code, 2);
     program(fmt::format("classes {} -o /dev/stderr 2>>{}", forShell(image), forShell(old)));
     EXPECT_THAT(readFile(old), StartsWith("oldApp"));
     EXPECT_EQ(cli({"classes", image, "-o", old}).code, 0);
@@ -171,13 +171,11 @@ TEST_F(Output, ManyThreadsAndAClosedPipe) {
 }
 
 TEST_F(Output, ColourIsForTerminalsOnly) {
-    const auto onTerminal = [&](const char* environment) {
-        return tryShell(fmt::format("env {} script -qec \"{} order {}\" /dev/null </dev/null", environment,
-                                    forShell(CATSCAN_PROGRAM), forShell(image)))
-            .output;
+    const auto order = [&](const char* environment) {
+        return onTerminal(fmt::format("env {} {} order {}", environment, forShell(CATSCAN_PROGRAM), forShell(image)));
     };
-    EXPECT_THAT(onTerminal("-u NO_COLOR TERM=xterm"), HasSubstr("\x1b[32mwins"));
-    EXPECT_THAT(onTerminal("NO_COLOR=1 TERM=xterm"), AllOf(HasSubstr("wins"), Not(HasSubstr("\x1b[32m"))));
+    EXPECT_THAT(order("-u NO_COLOR TERM=xterm"), HasSubstr("\x1b[32mwins"));
+    EXPECT_THAT(order("NO_COLOR=1 TERM=xterm"), AllOf(HasSubstr("wins"), Not(HasSubstr("\x1b[32m"))));
     EXPECT_THAT(cli({"order", image}).out, Not(HasSubstr("\x1b")));
 }
 
@@ -185,8 +183,7 @@ TEST_F(Output, SlowWorkShowsProgressOnATerminalOnly) {
     // A baseline that arrives late through a pipe stands in for a huge app.
     const std::string slow = fmt::format("(sleep 3; echo x) | {} check {} --baseline /dev/stdin",
                                          forShell(CATSCAN_PROGRAM), forShell(image));
-    EXPECT_THAT(tryShell(fmt::format("script -qec {} /dev/null </dev/null", shellQuoted(slow))).output,
-                HasSubstr(" s  scanning"));
+    EXPECT_THAT(onTerminal(slow), HasSubstr(" s  scanning"));
     EXPECT_THAT(tryShell(slow).output, AllOf(HasSubstr("not a readable baseline"), Not(HasSubstr("scanning"))));
 }
 

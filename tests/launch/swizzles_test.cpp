@@ -42,6 +42,40 @@ TEST_F(Swizzles, HooksThatWaitToBeStartedAreFound) {
     EXPECT_THAT(hooks(twoSdks("start")), ElementsAre("NSView layout later false", "NSView layout later false"));
 }
 
+TEST_F(Swizzles, AHookThatInstallsAnotherOnADelegateIsFound) {
+    // Nothing sends a_setDelegate: but itself, and +start only names it.
+    const std::string image = app("a", {"Class object_getClass(id);" + category("NSView", "A", R"(
+        + (void)start { SWAP([NSView class], setDelegate:, a_setDelegate:) }
+        - (void)a_didFinish SAY
+        - (void)a_setDelegate:(id)delegate { SWAP(object_getClass(delegate), didFinish, a_didFinish) [self a_setDelegate:delegate]; })")});
+    EXPECT_THAT(hooks(image),
+                UnorderedElementsAre(StartsWith("NSView setDelegate: later"), StartsWith("- didFinish later")));
+}
+
+TEST_F(Swizzles, ALongLoadReachesTheHooksAfterItsLogging) {
+    // Followed every time, the logging would take millions of steps.
+    std::string logging = "void log0(void) { if (getenv(\"a\")) puts(\"a\"); }";
+    for (int level = 1; level <= 8; ++level)
+        logging +=
+            fmt::format("void log{0}(void) {{ log{1}(); log{1}(); log{1}(); log{1}(); log{1}(); }}", level, level - 1);
+    const std::string source =
+        "char *getenv(const char *);" + logging +
+        "void hook(SEL name) { log8(); method_setImplementation(class_getInstanceMethod([NSView class], name), log0); "
+        "}" +
+        category(
+            "NSView", "A",
+            R"(+ (void)load { ((void (*)(void))getenv("b"))(); log8(); hook(@selector(layout)); hook(@selector(display)); })");
+    const std::string image = app("a", {source});
+    EXPECT_THAT(hooks(image), ElementsAre("NSView display launch false", "NSView layout launch false"));
+    EXPECT_THAT(cli({"swizzles", image}).out, HasSubstr("+[NSView(A) load] could not be followed"));
+}
+
+TEST_F(Swizzles, ALoopThatChangesNothingIsLeftAtOnce) {
+    const std::string wait = R"(for (int on = 1; on;) if (getenv("a")) break;)";
+    EXPECT_THAT(hooksOfLoad("for (int i = 0; i < 200; ++i) {" + wait + "} SWAP([NSView class], layout, a_layout)"),
+                ElementsAre("NSView layout launch false"));
+}
+
 TEST_F(Swizzles, ASoundSwizzleIsNoFinding) {
     EXPECT_THAT(findings({app("a", {sdk("Track")})}), IsEmpty());
 }

@@ -2,6 +2,7 @@
 #include "launch/state.h"
 #include "support/fixture.h"
 
+#include <map>
 #include <random>
 
 namespace catscan::test {
@@ -63,6 +64,35 @@ TEST(States, ACopyIsNotChangedWithItsOriginal) {
     const Cells copy = original;
     original.set(1, Value::of(2));
     EXPECT_EQ(*copy.find(1), Value::of(1));
+}
+
+TEST(States, CellsAgreeWithAMap) {
+    using Model = std::map<std::uint64_t, Value>;
+    std::mt19937 random(1);
+    std::array<std::pair<Cells, Model>, 3> paths;
+    for (int turn = 0; turn < 5000; ++turn) {
+        auto& [cells, model] = paths[random() % 3];
+        const auto other = paths[random() % 3];
+        const std::uint64_t key = random() % 40;
+        const Value value = random() % 4 == 0 ? Value::unknown() : Value::of(random() % 2);
+        if (const auto choice = random() % 20; choice == 0) {
+            std::tie(cells, model) = other;
+        } else if (choice == 1) {
+            cells.eraseAbove(key);
+            model.erase(model.upper_bound(key), model.end());
+        } else if (choice == 2) {
+            cells.joinOrForget(other.first);
+            std::erase_if(model, [&](const auto& cell) { return std::ranges::count(other.second, cell) == 0; });
+        } else {
+            cells.setOrForget(key, value);
+            model[key] = value;
+            std::erase_if(model, [](const auto& cell) { return cell.second == Value::unknown(); });
+        }
+        for (const auto& [each, expected] : paths)
+            ASSERT_TRUE(std::ranges::equal(each.all(), expected, [](const Cells::Cell& cell, const auto& entry) {
+                return cell.key == entry.first && cell.value == entry.second;
+            })) << turn;
+    }
 }
 
 TEST(States, AChangeOnOnePathIsConditional) {

@@ -6,8 +6,23 @@
 namespace catscan::test {
 namespace {
 
+/// Empty if there is none. A snap will not do, since it has a /tmp of its own.
+Path findBrowser() {
+    for (const char* name :
+         {"chromium", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"})
+        if (const CommandResult found = tryShell("command -v " + forShell(name));
+            found.code == 0 && !found.output.starts_with("/snap/"))
+            return found.output.substr(0, found.output.find('\n'));
+    return {};
+}
+
 class Browser : public Fixture {
 protected:
+    void SetUp() override {
+        if (findBrowser().empty())
+            GTEST_SKIP() << "there is no Chromium or Chrome";
+    }
+
     /// What a scenario of drive.js observed.
     Doc observe(const Words& inputs, const std::string& scenario, unsigned width = 1280) {
         Words words = inputs;
@@ -25,12 +40,12 @@ protected:
                                   "<iframe src=driven.html width={} height=700></iframe>",
                                   width));
         const std::string dom = shell(
-            fmt::format("$(command -v chromium || command -v chromium-browser || command -v google-chrome) "
-                        "--headless --disable-gpu --disable-quic "
+            fmt::format("{} --headless --disable-gpu --disable-quic "
                         "--no-first-run --disable-background-networking --disable-component-update --disable-sync "
                         "{} --user-data-dir={} "
                         "--virtual-time-budget=20000 --dump-dom {} 2>/dev/null",
-                        geteuid() == 0 ? "--no-sandbox" : "", forShell(folder / "profile"), forShell(page)));
+                        forShell(findBrowser()), geteuid() == 0 ? "--no-sandbox" : "", forShell(folder / "profile"),
+                        forShell(page)));
         const std::size_t start = dom.find("<!--observed ");
         return start == std::string::npos ? Doc("the scenario did not finish")
                                           : Doc::parse(dom.substr(start + 13, dom.find("-->", start) - start - 13));

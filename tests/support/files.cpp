@@ -3,6 +3,7 @@
 #include "support/format.h"
 
 #include <array>
+#include <fcntl.h>
 #include <fstream>
 #include <sstream>
 #include <sys/wait.h>
@@ -39,6 +40,25 @@ CommandResult tryShell(const std::string& command) {
         output.append(block.data(), size);
     const int status = pclose(pipe);
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, output};
+}
+
+std::string onTerminal(const std::string& command) {
+    const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    if (terminal < 0 || grantpt(terminal) != 0 || unlockpt(terminal) != 0)
+        throw std::runtime_error("cannot open a terminal");
+    // The test holds the device open and marks the end itself, since systems differ in what closing it does.
+    const std::string device = ptsname(terminal);
+    const int held = open(device.c_str(), O_RDWR | O_NOCTTY);
+    constexpr std::string_view kEnd = "(the end)";
+    FILE* child = popen(fmt::format("{{ {}\nprintf '{}'; }} </dev/null >{} 2>&1", command, kEnd, device).c_str(), "r");
+    std::string output;
+    for (char letter = 0; child != nullptr && !output.ends_with(kEnd) && read(terminal, &letter, 1) == 1;)
+        output += letter;
+    if (child != nullptr)
+        pclose(child);
+    close(held);
+    close(terminal);
+    return output;
 }
 
 std::string shell(const std::string& command) {

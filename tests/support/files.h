@@ -21,6 +21,8 @@ struct CommandResult {
 
 /// Runs a shell command, and returns its standard output and error together.
 CommandResult tryShell(const std::string& command);
+/// What a command writes when its output is a terminal.
+std::string onTerminal(const std::string& command);
 /// The same, but throws if the command fails.
 std::string shell(const std::string& command);
 std::string forShell(const Path& path);
