@@ -30,8 +30,8 @@ void writeError(std::string_view bytes) {
 /// file, not allocating, so the handler may allocate.
 void onBusError(int /*signal*/, siginfo_t* fault, void* /*context*/) {
     catscan::OutputFile::removeUnfinished();
-    catscan::printProblem({.err = writeError}, {.file = catscan::fileMappedAt(fault->si_addr),
-                                                .cause = "was cut short while it was being read"});
+    catscan::printProblem({.err = writeError},
+                          {.file = catscan::fileMappedAt(fault->si_addr), .cause = catscan::kCutShort});
     std::_Exit(2);
 }
 

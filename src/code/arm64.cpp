@@ -336,7 +336,7 @@ private:
         if (operands_.size() != 2)
             return false;
         const Operand from = read(1);
-        const bool isMove = id == ARM64_INS_MOV || id == ARM64_INS_INS || id == ARM64_INS_FMOV || id == ARM64_INS_ORR;
+        const bool isMove = id == ARM64_INS_MOV || id == ARM64_INS_INS || id == ARM64_INS_FMOV;
         const bool isZeroing = id == ARM64_INS_MOVI && from == Operand::number(0);
         if (!isZeroing && from.kind != Operand::Kind::InRegister)
             return false;
@@ -344,7 +344,7 @@ private:
             out_.moveHalves(first_.number, from, from);
         else if (isMove && isHalf(operands_[0]))
             out_.move(first_.number + operands_[0].vector_index, from);
-        else if (isMove && operands_[0].vas == ARM64_VAS_16B)
+        else if (isMove && std::string_view(decoded_.op_str).ends_with(".16b"))
             out_.moveHalves(first_.number, from, Operand::in(from.value + 1));
         else if (isMove && first_.size == 8)
             out_.moveHalves(first_.number, from, {});

@@ -8,6 +8,7 @@
 #include <llvm/BinaryFormat/MachO.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace catscan {
 
@@ -154,6 +155,16 @@ std::vector<const Node*> ImageStore::allFiles() const {
     for (const auto& [node, file] : files_)
         all.push_back(node);
     return all;
+}
+
+std::vector<Problem> ImageStore::filesCutShort() const {
+    std::vector<Problem> problems;
+    std::error_code gone; // A file that was removed stays whole for its reader.
+    for (const auto& [node, file] : files_)
+        if (file.contents.isMapped && !node->inArchive() &&
+            std::filesystem::file_size(node->diskPath(), gone) < file.contents.bytes.size())
+            problems.push_back({.file = node->path(), .cause = kCutShort});
+    return problems;
 }
 
 std::vector<std::string> ImageStore::cacheFiles() const {

@@ -31,6 +31,8 @@ public:
 
     [[nodiscard]] std::vector<const Image*> allImages() const;
     [[nodiscard]] std::vector<const Node*> allFiles() const;
+    /// The files that are shorter now than when they were mapped. On macOS what is gone reads as zeros, with no signal.
+    [[nodiscard]] std::vector<Problem> filesCutShort() const;
     /// The paths of the open shared caches, with those of their sub-caches.
     [[nodiscard]] std::vector<std::string> cacheFiles() const;
 

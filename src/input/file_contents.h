@@ -25,4 +25,6 @@ std::string fileMappedAt(const void* address);
 /// A text file as UTF-8 with no byte order mark, whether it was saved as UTF-8 or UTF-16.
 FileContents readTextFile(const std::string& path);
 
+inline constexpr const char* kCutShort = "was cut short while it was being read";
+
 } // namespace catscan

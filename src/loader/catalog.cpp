@@ -154,6 +154,7 @@ std::vector<Problem> Catalog::problems() const {
     std::vector<const Image*> images = store_.allImages();
     std::vector<Problem> all = debugFiles_->unused(images);
     std::ranges::move(log_->problems(), std::back_inserter(all));
+    std::ranges::move(store_.filesCutShort(), std::back_inserter(all));
     if (system_)
         std::ranges::copy(system_->images(), std::back_inserter(images));
     for (const Image* image : images)

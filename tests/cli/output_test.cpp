@@ -1,6 +1,8 @@
 #include "cli/output_file.h"
 #include "support/fixture.h"
 
+#include <catscan/inputs.h>
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace catscan::test {
@@ -159,6 +161,17 @@ TEST_F(Output, AnInputThatShrinksMeanwhileIsAnError) {
                                      forShell(CATSCAN_PROGRAM), forShell(large)))
                     .output,
                 AllOf(HasSubstr(large.native() + ": was cut short while it was being read"), HasSubstr("exit 2")));
+}
+
+TEST_F(Output, AnInputThatShrinksWithoutASignalIsAProblem) {
+    const Path large = largeImage();
+    const auto size = fs::file_size(large);
+    fs::resize_file(large, size + 1);
+    Inputs inputs({large});
+    ASSERT_EQ(inputs.images().size(), 1U);
+    EXPECT_THAT(inputs.problems(), IsEmpty());
+    fs::resize_file(large, size);
+    EXPECT_THAT(inputs.problems(), ElementsAre(Field(&Problem::cause, HasSubstr("was cut short"))));
 }
 
 TEST_F(Output, ManyThreadsAndAClosedPipe) {
