@@ -43,9 +43,9 @@ fetch_source() {
 
 fetch_sources() {
     local name package checksum
-    while read -r name package checksum <&3; do
+    while read -r name package checksum <&4; do
         [[ $name == '#' ]] || fetch_source "$name" "$package" "$checksum"
-    done 3<"$root/packaging/sources.txt"
+    done 4<"$root/packaging/sources.txt"
 }
 
 # copy_licences FOLDER

@@ -29,7 +29,7 @@ need() {
         [[ -d $kegs/$package ]] || missing+=("$package")
     done
     ((${#missing[@]} == 0)) || brew install --quiet "${missing[@]}" >&2
-    if [[ -d $kegs/lld@19 && -d $kegs/llvm@19 && ! -e $llvm_tools/ld64.lld ]]; then
+    if [[ $llvm_tools == "$root"/build-tools/* && -d $kegs/lld@19 && -d $kegs/llvm@19 && ! -e $llvm_tools/ld64.lld ]]; then
         mkdir -p "$llvm_tools"
         ln -sf "$kegs"/llvm@19/bin/* "$kegs/lld@19/bin/ld64.lld" "$llvm_tools"
     fi

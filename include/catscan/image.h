@@ -235,6 +235,8 @@ public:
     [[nodiscard]] virtual std::vector<ClassExport> classExports() const = 0;
     /// Symbols that dyld searches every image for: flat-namespace and weak-definition imports.
     [[nodiscard]] virtual std::vector<std::string_view> searchedImports() const = 0;
+    /// The Objective-C classes that it takes from other images.
+    [[nodiscard]] virtual std::vector<ClassRef> classImports() const = 0;
     [[nodiscard]] virtual Source sourceOf(const Implementation& owner, const Method& method) const = 0;
     /// Its functions. For catscan's own use.
     [[nodiscard]] virtual const ImageCode& code() const = 0;

@@ -360,6 +360,11 @@ private:
     SizedRegister first_;
 };
 
+/// For a field in which 31 is the zero register.
+Register destinationOf(unsigned field) {
+    return field == kStackPointer ? kScratch : static_cast<Register>(field);
+}
+
 /// Code is made of few distinct words, and Capstone takes twenty times as long as a look-up. So each word is translated
 /// once, as if it were at kOrigin.
 class Translations {
@@ -387,11 +392,16 @@ private:
         }
         const std::size_t first = steps_.size();
         StepWriter out(steps_, kOrigin, 4);
-        if (const cs_insn* decoded = capstone_.decode(&word.bits, 4, kOrigin)) {
+        // Capstone 4 does not know these, and in 5 their names make them look like plain loads and stores.
+        if (word.isAtomicUpdate() || word.isCompareAndSwap()) {
+            out.forget(kScratch);
+            out.transfer(Op::Store, kScratch, Operand::in(word.rn()), 0, word.accessBytes());
+            out.forget(destinationOf(word.isAtomicUpdate() ? word.rd() : word.rs()));
+        } else if (const cs_insn* decoded =
+                       word.isAuthenticatedLoad() ? nullptr : capstone_.decode(&word.bits, 4, kOrigin)) {
             Translator(*decoded, out).translate();
         } else {
-            // Capstone 4 predates the atomic instructions.
-            out.forget(word.rd() == kStackPointer ? kScratch : word.rd());
+            out.forget(destinationOf(word.rd()));
             out.forgetFlags();
         }
         return spans_[word.bits] = Span(first, steps_.size() - first);
@@ -411,7 +421,7 @@ bool decode(std::string_view code, std::uint64_t start, std::vector<Step>& steps
         if (word.isBranch()) // These two are seldom the same word twice.
             out.add(word.links() ? Op::Call : Op::Jump, kScratch, Operand::address(word.branchTarget(address)));
         else if (word.isAdrp())
-            out.move(word.rd() == kStackPointer ? kScratch : word.rd(), {Operand::Kind::Page, word.adrpPage(address)});
+            out.move(destinationOf(word.rd()), {Operand::Kind::Page, word.adrpPage(address)});
         else if (word.isUndefined())
             out.add(Op::Trap);
         else if (word.isAuthenticatedBranch()) // Capstone 4 predates arm64e.

@@ -56,6 +56,15 @@ struct Arm64Word {
     [[nodiscard]] bool isPointerSigning() const { return (bits & 0xFFFF8000) == 0xDAC10000; }
     [[nodiscard]] bool isUndefined() const { return bits >> 16 == 0; }
 
+    /// ldadd, swp and their kin, which put the old value in rd. ldapr has their form, and is only a load.
+    [[nodiscard]] bool isAtomicUpdate() const { return (bits & 0x3F200C00) == 0x38200000 && (bits >> 12 & 15) != 12; }
+    /// cas, which puts it in rs.
+    [[nodiscard]] bool isCompareAndSwap() const { return (bits & 0x3FA07C00) == 0x08A07C00; }
+    [[nodiscard]] unsigned rs() const { return bits >> 16 & 31; }
+    [[nodiscard]] unsigned accessBytes() const { return 1U << (bits >> 30); }
+    /// ldraa or ldrab
+    [[nodiscard]] bool isAuthenticatedLoad() const { return (bits & 0xFF200400) == 0xF8200400; }
+
     std::uint32_t bits;
 };
 

@@ -113,6 +113,19 @@ public:
         return symbols;
     }
 
+    std::vector<ClassRef> classImports() const override {
+        std::vector<ClassRef> classes;
+        for (const Import& import : slice_.pointers->imports)
+            if (llvm::StringRef name = import.symbol;
+                name.consume_front(kClassSymbolPrefix) && name.size() <= limits::kNameBytes)
+                classes.push_back({.name = name,
+                                   .symbol = import.symbol,
+                                   .ordinal = import.ordinal,
+                                   .kind = ClassRef::Kind::Imported,
+                                   .weak = import.weak});
+        return classes;
+    }
+
     Source sourceOf(const Implementation& owner, const Method& method) const override {
         return origins_.sourceOf(owner, method);
     }

@@ -6,11 +6,19 @@
 #include "support/parallel.h"
 
 #include <llvm/BinaryFormat/MachO.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <algorithm>
-#include <filesystem>
 
 namespace catscan {
+namespace {
+
+llvm::sys::fs::file_status statusOf(const Node& node) {
+    llvm::sys::fs::file_status status;
+    return llvm::sys::fs::status(node.diskPath(), status) ? llvm::sys::fs::file_status() : status;
+}
+
+} // namespace
 
 std::string pathUnder(const Node& root, const Node& node) {
     return &node == &root || node.parent == nullptr ? "" : pathUnder(root, *node.parent) + '/' + node.name;
@@ -21,6 +29,8 @@ void ImageStore::open(const Node& node, File& file) const {
         return;
     try {
         file.contents = node.contents();
+        if (file.contents.isMapped)
+            file.identity = statusOf(node).getUniqueID();
         if (isSharedCache(file.contents.bytes.view())) {
             if (node.inArchive())
                 throw Error("is a dyld shared cache in an archive; unpack it first");
@@ -159,11 +169,14 @@ std::vector<const Node*> ImageStore::allFiles() const {
 
 std::vector<Problem> ImageStore::filesCutShort() const {
     std::vector<Problem> problems;
-    std::error_code gone; // A file that was removed stays whole for its reader.
-    for (const auto& [node, file] : files_)
-        if (file.contents.isMapped && !node->inArchive() &&
-            std::filesystem::file_size(node->diskPath(), gone) < file.contents.bytes.size())
+    for (const auto& [node, file] : files_) {
+        if (!file.contents.isMapped)
+            continue;
+        // A file that was removed or replaced stays whole for its reader.
+        if (const auto now = statusOf(*node);
+            exists(now) && now.getUniqueID() == file.identity && now.getSize() < file.contents.bytes.size())
             problems.push_back({.file = node->path(), .cause = kCutShort});
+    }
     return problems;
 }
 

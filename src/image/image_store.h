@@ -3,6 +3,8 @@
 #include "image/binary_image.h"
 #include "input/slices.h"
 
+#include <llvm/Support/FileSystem/UniqueID.h>
+
 #include <functional>
 
 namespace catscan {
@@ -40,6 +42,7 @@ private:
     struct File {
         bool opened = false;
         FileContents contents;
+        llvm::sys::fs::UniqueID identity{}; ///< If it is mapped.
         std::shared_ptr<const SharedCache> cache;
         std::vector<SliceBytes> slices;
         std::optional<Problem> notCode;

@@ -12,7 +12,7 @@ namespace {
 using Ending = AfterLaunch::Ending;
 
 constexpr std::uint64_t kStepsInOneMessage = 100'000;
-constexpr NearCalls::Reach kHelpers{3, 1024};
+
 constexpr std::size_t kLongestChain = 32;
 
 class ChainTracer final : public Observer {

@@ -6,8 +6,6 @@
 namespace catscan {
 namespace {
 
-constexpr NearCalls::Reach kHelpers{3, 1024};
-
 class CalleeRecorder final : public NearCalls {
 public:
     CalleeRecorder(const std::set<CodeAddress>& leads, Run& run) : NearCalls(kHelpers, &leads), run_(run) {}

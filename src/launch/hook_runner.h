@@ -29,7 +29,7 @@ public:
     Run run(CodeAddress function, const std::set<CodeAddress>& leads, std::uint64_t steps);
 
 private:
-    /// What one thread needs. No run leaves anything in it that changes another's result.
+    /// What one thread needs. No run leaves anything in it that changes the hooks that another finds.
     struct Workspace {
         explicit Workspace(const Runtime& runtime);
 

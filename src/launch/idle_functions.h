@@ -1,8 +1,6 @@
 #pragma once
 
-#include "launch/state.h"
-
-#include <llvm/ADT/DenseMap.h>
+#include "launch/memory.h"
 
 namespace catscan {
 
@@ -14,26 +12,18 @@ public:
         std::uint64_t steps;
         bool usedMethods; ///< It looked up or changed a method through the runtime's functions.
         Value result;
+        std::span<const Memory::Write> writes;
+        std::uint32_t firstNewSpace; ///< From here on, the allocations are its own.
     };
 
-    void note(CodeAddress function, const Call& call) {
-        if (call.usedMethods || call.result.isName())
-            verdicts_[function] = Verdict::Useful;
-        else if (call.steps > kFewSteps)
-            verdicts_.try_emplace(function, Verdict::Idle);
-    }
+    void note(CodeAddress function, const Call& call);
 
-    [[nodiscard]] bool contains(CodeAddress function) const {
-        const auto verdict = verdicts_.find(function);
-        return verdict != verdicts_.end() && verdict->second == Verdict::Idle;
-    }
+    /// Null unless it is idle. Otherwise the words that it is known to write, which are unknown once it is skipped.
+    [[nodiscard]] const std::vector<Value>* find(CodeAddress function) const;
 
 private:
-    /// A call that is this short may have returned early, and following another costs little.
-    static constexpr std::uint64_t kFewSteps = 50;
-    enum class Verdict : std::uint8_t { Idle, Useful };
-
-    llvm::DenseMap<CodeAddress, Verdict> verdicts_;
+    llvm::DenseMap<CodeAddress, std::vector<Value>> idle_;
+    llvm::DenseSet<CodeAddress> useful_;
 };
 
 } // namespace catscan

@@ -19,7 +19,7 @@ constexpr std::uint64_t kStepsFromOneFunction = 100'000;
 /// So many functions are run side by side, and then charged to their images.
 constexpr std::size_t kRunsAtOnce = 64;
 /// Few of the many functions that send one of Apple's selectors, such as `init`, send it to the class in question.
-constexpr std::size_t kMostSendersOfApplesSelector = 16;
+constexpr std::size_t kMostSendersOfApplesSelector = 128;
 
 /// The function that calls the runtime, and the class and selector that it is given.
 using Place = std::tuple<CodeAddress, std::string_view, std::string_view>;
@@ -114,8 +114,10 @@ private:
         for (const auto& [function, callers] : findCallers(program_, functions, true)) {
             const MethodAt* method = program_.code(function.image).methods().at(function.address);
             if (callers.size() > kMostSendersOfApplesSelector && method != nullptr &&
-                program_.isApples(method->selector))
+                program_.isApples(method->selector)) {
+                isWhole = false;
                 continue;
+            }
             for (const CodeAddress& caller : callers) {
                 if (ofLaunch_.contains(caller))
                     calledAtLaunch_.insert(function);

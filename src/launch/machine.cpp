@@ -6,7 +6,7 @@
 // nothing changes.
 //
 // Once a run is long and has lost track, it cannot show that the code does not swizzle. All that is left is to find
-// hooks, so it no longer enters the functions that it has found idle.
+// hooks, so it no longer enters the functions that it has found idle, and forgets the variables that they write.
 #include "launch/machine.h"
 
 #include "launch/messages.h"
@@ -271,7 +271,7 @@ void Machine::defer(llvm::function_ref<void()> action) {
     ++deferrals_;
     action();
     --deferrals_;
-    hasLostTrack_ = hadLostTrack || isExhausted();
+    hasLostTrack_ = hadLostTrack || isExhausted() || hasSkippedIdle_;
 }
 
 void Machine::charge(const State& state) {
@@ -281,11 +281,16 @@ void Machine::charge(const State& state) {
         kCellsInAStep);
 }
 
-bool Machine::follows(CodeAddress function) {
-    if (frames_.size() == kDeepestCall || isExhausted())
+bool Machine::skipIfIdle(State& state, CodeAddress function) {
+    const std::vector<Value>* written =
+        hasLostTrack_ && stepsTaken() > kStepsInLongRun ? idle_.find(function) : nullptr;
+    if (written == nullptr || observer.isLead(function))
         return false;
-    const bool skipsIdle = (hasLostTrack_ || deferrals_ > 0) && stepsTaken() > kStepsInLongRun;
-    return observer.enters(function, *this) && (!skipsIdle || !idle_.contains(function) || observer.isLead(function));
+    hasSkippedIdle_ = true;
+    stepsLeft_ -= std::ssize(*written);
+    for (const Value address : *written)
+        memory.storePointer(state, address, Value::unknown(Value::FromVariable));
+    return true;
 }
 
 bool Machine::enter(State& state, CodeAddress function) {
@@ -298,20 +303,30 @@ bool Machine::enter(State& state, CodeAddress function) {
     // A function that calls itself is followed once more, which shows what the later calls do too.
     if (std::ranges::count(frames_, function, &Frame::function) >= 2)
         return Invocation(*this, state).finishUnknown();
-    const Function* decoded = follows(function) ? program.functionAt(function) : nullptr;
+    const bool follows = frames_.size() < kDeepestCall && !isExhausted() && observer.enters(function, *this) &&
+                         !skipIfIdle(state, function);
+    const Function* decoded = follows ? program.functionAt(function) : nullptr;
     if (decoded == nullptr) {
         loseTrack();
         return Invocation(*this, state).finishUnknown();
     }
+    return runFunction(state, function, *decoded);
+}
 
+bool Machine::runFunction(State& state, CodeAddress function, const Function& decoded) {
     const std::uint32_t furthestExit = std::exchange(state.furthestExit, 0);
     const std::uint64_t stepsBefore = stepsTaken();
     const std::uint64_t usesBefore = usesOfMethods_;
+    const std::size_t writesBefore = memory.writes.size();
+    const std::uint32_t firstNewSpace = program.nextSpace();
     frames_.push_back({function, function.address});
-    const bool returns = Activation(*this, function.image, *decoded).run(state);
+    const bool returns = Activation(*this, function.image, decoded).run(state);
     frames_.pop_back();
-    idle_.note(function,
-               {stepsTaken() - stepsBefore, usesOfMethods_ != usesBefore, state.registers[instructionSet_->result]});
+    idle_.note(function, {.steps = stepsTaken() - stepsBefore,
+                          .usedMethods = usesOfMethods_ != usesBefore,
+                          .result = state.registers[instructionSet_->result],
+                          .writes = std::span(memory.writes).subspan(writesBefore),
+                          .firstNewSpace = firstNewSpace});
     state.furthestExit = furthestExit;
     return returns;
 }

@@ -43,7 +43,9 @@ public:
 
     Machine(Program& inProgram, Memory& inMemory, Observer& inObserver, Options inOptions)
         : program(inProgram), memory(inMemory), observer(inObserver), options(inOptions),
-          stepsLeft_(static_cast<std::int64_t>(inOptions.steps)) {}
+          stepsLeft_(static_cast<std::int64_t>(inOptions.steps)) {
+        memory.writes.clear();
+    }
 
     /// A state for a run that starts in this image, with nothing known but the stack pointer.
     State start(std::uint32_t image, std::uint8_t argumentTaint = 0);
@@ -86,7 +88,8 @@ private:
     class Activation;
 
     bool enter(State& state, CodeAddress function);
-    bool follows(CodeAddress function);
+    bool skipIfIdle(State& state, CodeAddress function);
+    bool runFunction(State& state, CodeAddress function, const Function& decoded);
 
     const InstructionSet* instructionSet_ = &kArm64;
     std::vector<Frame> frames_;
@@ -95,6 +98,7 @@ private:
     unsigned deferrals_ = 0;
     std::uint64_t usesOfMethods_ = 0;
     IdleFunctions idle_;
+    bool hasSkippedIdle_ = false;
 };
 
 } // namespace catscan

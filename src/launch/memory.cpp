@@ -109,10 +109,12 @@ void Memory::store(State& state, Value address, Value value, unsigned size) {
     const unsigned inWord = std::min(size, pointerSize_ - first);
     const Value word = inWord == pointerSize_ ? truncate(value, inWord, false, pointerSize_)
                                               : withBytes(wordAt(state, start), value, first, inWord);
-    if (program_.isOnStack(address))
+    if (program_.isOnStack(address)) {
         state.stack.setOrForget(depthOf(*key), word);
-    else
+    } else {
         state.memory.set(*key, word);
+        writes.push_back({start, word, program_.isInImage(start)});
+    }
     if (inWord < size)
         store(state, address.plus(inWord), value.isNumber() ? Value::of(value.number >> 8 * inWord) : Value::unknown(),
               size - inWord);

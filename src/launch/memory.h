@@ -36,6 +36,14 @@ public:
     /// The implementation in a slot that code has changed, or null.
     [[nodiscard]] const Value* changedMethod(const State& state, std::uint32_t slot) const;
 
+    struct Write {
+        Value address;
+        Value value;
+        bool isToVariable; ///< And not to an allocation.
+    };
+    /// The stores outside the stack, on every path. Whoever runs code clears them first.
+    std::vector<Write> writes;
+
     void join(State& into, const State& other);
     /// Keeps what a finished run has written, for all later runs.
     void commit(const State& state);

@@ -38,6 +38,8 @@ private:
 
 /// Enough for what the compiler has outlined from a function, which does not keep to the calling convention.
 inline constexpr NearCalls::Reach kOutlinedCode{2, 48};
+/// Enough for the small functions in which code wraps the runtime.
+inline constexpr NearCalls::Reach kHelpers{3, 1024};
 
 /// A state for calling a function that nothing is known to call. A method's `self` is taken to be of its class.
 inline State startUnprompted(Machine& machine, CodeAddress function) {
@@ -48,10 +50,7 @@ inline State startUnprompted(Machine& machine, CodeAddress function) {
         return state;
     const Invocation call(machine, state);
     call.setArgument(1, program.named(Value::Kind::Selector, method->selector));
-    // No caller sets the other registers, so none can know what is made from them.
-    for (auto index = 2 + static_cast<unsigned>(std::ranges::count(method->selector, ':'));
-         index < machine.instructionSet().arguments.size(); ++index)
-        call.setArgument(index, Value::unknown());
+
     // A helper on NSObject is there to be sent to other classes.
     if (const RuntimeClass* cls = program.classOfMethod(function.image, *method); cls != nullptr && !cls->isRoot())
         call.setArgument(0, method->side == Side::Class ? program.classValue({cls, Side::Instance})

@@ -37,8 +37,9 @@ std::optional<std::uint32_t> Program::numberOf(const Image* image) const {
 }
 
 Value Program::allocate(Allocation allocation) {
+    const Value start = Value::pointer(nextSpace(), 0);
     allocations_.push_back(std::move(allocation));
-    return Value::pointer(stackSpace() + static_cast<std::uint32_t>(allocations_.size()), 0);
+    return start;
 }
 
 const Allocation* Program::allocationOf(Value value) const {

@@ -59,6 +59,10 @@ public:
         return value.is(Value::Kind::Pointer) && value.id == stackSpace();
     }
     Value allocate(Allocation allocation);
+    /// The space that the next allocation will be.
+    [[nodiscard]] std::uint32_t nextSpace() const {
+        return stackSpace() + static_cast<std::uint32_t>(allocations_.size()) + 1;
+    }
     /// Null unless the value points into one.
     [[nodiscard]] const Allocation* allocationOf(Value value) const;
 

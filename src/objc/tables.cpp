@@ -7,8 +7,6 @@
 namespace catscan {
 namespace {
 
-constexpr std::string_view kClassPrefix = "_OBJC_CLASS_$_";
-
 // objc_image_info::flags
 constexpr std::uint32_t kDyldCategoriesOptimized = 0x1;
 constexpr std::uint32_t kOptimizedByDyld = 0x8;
@@ -37,7 +35,7 @@ std::string_view checkedName(std::string_view name, Field field, std::uint64_t a
 } // namespace
 
 bool isClassSymbol(std::string_view symbol) {
-    return symbol.starts_with(kClassPrefix) ||
+    return symbol.starts_with(kClassSymbolPrefix) ||
            (isSwiftSymbol(symbol) && (symbol.ends_with("CN") || symbol.ends_with("CMs") || symbol.ends_with("CMn")));
 }
 
@@ -413,8 +411,8 @@ ClassRef Tables::classFor(std::string_view symbol, const Export& exported) const
 }
 
 std::string_view Tables::nameOfSymbol(std::string_view symbol) const {
-    if (symbol.starts_with(kClassPrefix))
-        return symbol.substr(kClassPrefix.size());
+    if (symbol.starts_with(kClassSymbolPrefix))
+        return symbol.substr(kClassSymbolPrefix.size());
     auto runtimeName = symbol.size() <= limits::kNameBytes ? runtimeNameOfSwiftSymbol(symbol) : std::nullopt;
     return runtimeName ? swiftNames_.intern(*runtimeName) : symbol;
 }

@@ -79,4 +79,6 @@ private:
 /// Whether a symbol can name a class or a Swift class stub.
 bool isClassSymbol(std::string_view symbol);
 
+inline constexpr std::string_view kClassSymbolPrefix = "_OBJC_CLASS_$_";
+
 } // namespace catscan

@@ -23,6 +23,16 @@ RuntimeClass* ClassBinder::classAt(const Image& image, std::size_t index) {
     return linkSuperclasses(listed(image, index));
 }
 
+void ClassBinder::addExternalClassesOf(const Image& image) {
+    const std::vector<ImageGraph::Link>& links = graph_.nodes[nodeOf(image)].links;
+    for (const ClassRef& ref : image.details()->classImports()) {
+        const bool isFromUnread = ref.ordinal > 0 && ref.ordinal <= std::ssize(links) &&
+                                  !graph_.nodes[links[static_cast<std::size_t>(ref.ordinal) - 1].target].isRead;
+        if (isFromUnread || ref.ordinal == kFlatOrdinal)
+            imported(image, ref);
+    }
+}
+
 /// A loop, because a chain of superclasses can be deeper than the stack.
 RuntimeClass* ClassBinder::linkSuperclasses(Entry* entry) {
     llvm::SmallVector<Entry*, 8> chain;

@@ -26,6 +26,9 @@ public:
     RuntimeClass* classAt(const Image& image, std::size_t index);
     /// One of Apple's public classes, whether or not anything refers to it. Null if there is none of this name.
     RuntimeClass* declaredClass(std::string_view name);
+    /// Makes the external classes that an image imports. If they were made as code met them, what a search by name
+    /// finds would depend on which thread came first.
+    void addExternalClassesOf(const Image& image);
 
     [[nodiscard]] NodeId nodeOf(const Image& image) const { return nodes_.lookup(&image); }
     /// The classes that are referred to but were not read.

@@ -28,6 +28,9 @@ Runtime::Runtime(ImageGraph imageGraph, const OSRelease& release)
       declared(graph.hasSystem ? nullptr : std::make_unique<DeclaredClasses>(os)), dispatch(declared.get()),
       binder_(graph, order, declared.get(), log), firstLinkers_(graph.nodes.size()) {
     mapImages();
+    for (const Image* image : imagesInLoadOrder())
+        if (!image->info().isSystem)
+            binder_.addExternalClassesOf(*image);
     lacksLibrary_ = std::ranges::any_of(
         graph.nodes, [](const ImageGraph::Node& node) { return !node.isRead && !node.isSystem && !node.isMissing; });
     for (const NodeId node : llvm::reverse(order.loadOrder()))

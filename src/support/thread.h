@@ -8,9 +8,8 @@ namespace catscan {
 /// A thread that is joined when it is destroyed. std::thread cannot be told its stack size or where to start.
 class Thread {
 public:
-    /// The caller has taken a core for it, which it releases. `work` must not throw, and is not run if the system
-    /// refuses
-    /// another thread.
+    /// The caller has taken a core for it, which it releases. `work` must not throw. It is not run if the system
+    /// refuses another thread.
     explicit Thread(std::function<void()> work);
     ~Thread();
     Thread(const Thread&) = delete;

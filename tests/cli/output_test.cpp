@@ -172,6 +172,8 @@ TEST_F(Output, AnInputThatShrinksWithoutASignalIsAProblem) {
     EXPECT_THAT(inputs.problems(), IsEmpty());
     fs::resize_file(large, size);
     EXPECT_THAT(inputs.problems(), ElementsAre(Field(&Problem::cause, HasSubstr("was cut short"))));
+    fs::rename(writeFile(folder / "shorter", "another file"), large);
+    EXPECT_THAT(inputs.problems(), IsEmpty());
 }
 
 TEST_F(Output, ManyThreadsAndAClosedPipe) {

@@ -70,6 +70,58 @@ TEST_F(Swizzles, ALongLoadReachesTheHooksAfterItsLogging) {
     EXPECT_THAT(cli({"swizzles", image}).out, HasSubstr("+[NSView(A) load] could not be followed"));
 }
 
+TEST_F(Swizzles, ASkippedFunctionLeavesNoStaleVariable) {
+    const std::string helpers = R"(static SEL wanted; static int mode;
+        static void work(int turns) { volatile int total = 0; for (int i = 0; i < turns; ++i) total += i; }
+        static void choose(int on) { work(20); wanted = on ? @selector(layout) : @selector(display); }
+        static void setMode(int on) { for (volatile int i = 0; i < 20; ++i) mode = on; })";
+    const std::string loseTrack = R"(((void (*)(void))getenv("a"))(); work(500);)";
+    const auto hooksAfter = [&](const char* name, const std::string& body) {
+        return hooks(app(name, {"char *getenv(const char *);" + helpers +
+                                category("NSView", "A", "+ (void)load {" + loseTrack + body + "}")}));
+    };
+    EXPECT_THAT(hooksAfter("a", R"(choose(0); choose(1); class_replaceMethod([NSView class], wanted, work, "");)"),
+                ElementsAre("NSView layout launch false"));
+    EXPECT_THAT(
+        hooksAfter(
+            "b",
+            R"(setMode(0); setMode(1); if (mode) class_replaceMethod([NSView class], @selector(layout), work, "");)"),
+        ElementsAre("NSView layout launch true"));
+}
+
+TEST_F(Swizzles, AHelperWithOneOfApplesSelectorsIsSearchedOrSaidNotToBe) {
+    const auto output = [&](int senders) {
+        std::string source = R"(@interface Helper : NSObject @end @implementation Helper
+            + (void)setTarget:(SEL)name { class_replaceMethod([NSView class], name, puts, ""); } @end
+            void start(void) { [Helper setTarget:@selector(layout)]; })";
+        for (int number = 0; number < senders; ++number)
+            source += fmt::format("void other{}(id object) {{ [object setTarget:0]; }}\n", number);
+        return cli({"swizzles", app(std::to_string(senders), {source})}).out;
+    };
+    EXPECT_THAT(output(40), AllOf(HasSubstr("-[NSView layout]"), Not(HasSubstr("ran out"))));
+    EXPECT_THAT(output(200), HasSubstr("the search for hooks that are installed after launch ran out of steps"));
+}
+
+TEST_F(Swizzles, AClassThatOnlyCodeImportsIsKnownByItsName) {
+    // Apple's table lacks the class, so only the import shows that it is there.
+    const std::string source =
+        R"(Class objc_getClass(const char *); @interface Private : NSObject @end
+        void use(void) { [Private class]; })" +
+        category("NSView", "A",
+                 R"(+ (void)load { class_addMethod(objc_getClass("Private"), @selector(draw), use, ""); })");
+    EXPECT_THAT(hooks(app("a", {source}, {}, {"-undefined", "dynamic_lookup"})),
+                ElementsAre("Private draw launch false"));
+}
+
+TEST_F(Swizzles, AnAtomicGuardIsNotDecidedFromItsNeighbour) {
+    const std::string source = "static struct { _Atomic int count; int other; } guard = {0, 7};" +
+                               category("NSView", "A",
+                                        "+ (void)load { if (__c11_atomic_fetch_add(&guard.count, 1, 5) == 0) "
+                                        "SWAP([NSView class], layout, a_layout) } - (void)a_layout SAY");
+    EXPECT_THAT(hooks(app("a", {source}, {.compilerFlags = "-O1 -mcpu=apple-a12"})),
+                ElementsAre("NSView layout launch true"));
+}
+
 TEST_F(Swizzles, ALoopThatChangesNothingIsLeftAtOnce) {
     const std::string wait = R"(for (int on = 1; on;) if (getenv("a")) break;)";
     EXPECT_THAT(hooksOfLoad("for (int i = 0; i < 200; ++i) {" + wait + "} SWAP([NSView class], layout, a_layout)"),

@@ -9,7 +9,7 @@ namespace {
 /// Empty if there is none. A snap will not do, since it has a /tmp of its own.
 Path findBrowser() {
     for (const char* name :
-         {"chromium", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"})
+         {"google-chrome", "chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"})
         if (const CommandResult found = tryShell("command -v " + forShell(name));
             found.code == 0 && !found.output.starts_with("/snap/"))
             return found.output.substr(0, found.output.find('\n'));
