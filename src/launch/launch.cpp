@@ -37,6 +37,9 @@ Launch::Launch(const Runtime& runtime)
             follow(call);
     }
     std::ranges::stable_sort(hooks_, {}, [](const Hook& hook) { return hook.swizzle.when; });
+    for (const Hook& hook : hooks_)
+        if (!hook.changed.isKnown() && hook.swizzle.when == Swizzle::When::Launch)
+            vagueHooks_.push_back(&hook);
     memory_.setVariables(Memory::Variables::Unknown);
 }
 
@@ -107,15 +110,14 @@ AfterLaunch Launch::trace(Receiver receiver, std::string_view selector) const {
 
 /// A hook whose class or selector is unknown may be on this message.
 void Launch::addDoubts(Receiver receiver, std::string_view selector, AfterLaunch& result) const {
-    for (const Hook& hook : hooks_) {
-        const Slot& slot = hook.changed;
-        if (slot.isKnown() || hook.swizzle.when != Swizzle::When::Launch ||
-            (!slot.selector.empty() && slot.selector != selector))
+    for (const Hook* hook : vagueHooks_) {
+        const Slot& slot = hook->changed;
+        if (!slot.selector.empty() && slot.selector != selector)
             continue;
         if (!slot.receiver || lookUp(std::optional(receiver), [&](Receiver step) { return step == slot.receiver; })) {
             result.certain = false;
             result.caveats.push_back(
-                fmt::format("{} hooks {}, which may be this", hook.swizzle.by.name, hook.swizzle.target()));
+                fmt::format("{} hooks {}, which may be this", hook->swizzle.by.name, hook->swizzle.target()));
             break;
         }
     }

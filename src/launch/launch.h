@@ -35,6 +35,7 @@ private:
     StepAllowance allowance_;
     std::vector<Call> calls_;
     std::vector<Hook> hooks_;
+    std::vector<const Hook*> vagueHooks_; ///< Those of the launch whose class or selector is unknown.
     ViewSet helperSelectors_;
 
     std::vector<const Call*> unfollowed_;

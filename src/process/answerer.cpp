@@ -8,6 +8,8 @@
 
 #include <catscan/inputs.h>
 
+#include <set>
+
 namespace catscan {
 namespace {
 
@@ -38,8 +40,10 @@ bool mayBeMerged(const MethodEntry& entry) {
 } // namespace
 
 Answerer::Answerer(const Process& process) : process_(process), runtime_(process.runtime()) {
-    for (const Swizzle& swizzle : process.swizzles())
-        swizzles_[swizzle.selector].push_back(&swizzle);
+    for (const Swizzle& swizzle : process.swizzles()) {
+        swizzles_[{swizzle.selector, swizzle.className}].push_back(&swizzle);
+        hookedSelectors_.insert(swizzle.selector);
+    }
     for (const Call& call : process.loadOrder())
         for (const std::string_view selector : call.swizzling.selectors)
             swizzlers_[selector].push_back(&call);
@@ -164,14 +168,17 @@ void Answerer::addSwizzles(Answer& answer, Receiver receiver) const {
             answer.caveats.push_back(
                 fmt::format("{} more may swizzle it; `load-order` lists them all", calls->second.size() - kMostListed));
     }
-    for (const Swizzle* swizzle : swizzles_.lookup(answer.message.selector)) {
-        const auto isHooked = [&](Receiver step) {
-            return step.cls->name == swizzle->className && step.side == swizzle->side;
-        };
-        if (answer.swizzles.size() < kMostListed &&
-            (swizzle->className.empty() || lookUp(std::optional(receiver), isHooked)))
-            answer.swizzles.push_back(swizzle);
-    }
+    if (!hookedSelectors_.contains(answer.message.selector))
+        return;
+    std::set<const Swizzle*> found; // They lie in one list, so this is their order there.
+    for (const Swizzle* swizzle : swizzles_.lookup({answer.message.selector, ""}))
+        found.insert(swizzle);
+    for (std::optional step = receiver; step; step = step->super())
+        for (const Swizzle* swizzle : swizzles_.lookup({answer.message.selector, step->cls->name}))
+            if (swizzle->side == step->side)
+                found.insert(swizzle);
+    llvm::append_range(answer.swizzles, found);
+    answer.swizzles.resize(std::min(answer.swizzles.size(), kMostListed));
 }
 
 /// What helps with a message that nothing answers.

@@ -26,7 +26,9 @@ private:
     const Process& process_;
     const Runtime& runtime_;
     ViewMap<std::vector<const Call*>> swizzlers_;
-    ViewMap<std::vector<const Swizzle*>> swizzles_;
+    /// By selector and class, which is empty if it is unknown.
+    llvm::DenseMap<std::pair<llvm::StringRef, llvm::StringRef>, llvm::SmallVector<const Swizzle*, 1>> swizzles_;
+    ViewSet hookedSelectors_;
     Lazy<bool> hasUnreadable_;
 };
 

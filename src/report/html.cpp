@@ -67,15 +67,22 @@ void writePlainClasses(const Report& report, Json& json, const Process& process)
 }
 
 void writeHookedMethods(const Report& report, Json& json, const Process& process) {
-    json.key("hooked").array(selectSwizzles(process, report.filter), [&](const std::vector<const Swizzle*>& hooks) {
-        const Swizzle& first = *hooks.front();
-        json.line().beginObject().key("message").string(first.target());
+    const std::vector<std::vector<const Swizzle*>> methods = selectSwizzles(process, report.filter);
+    const auto isTraced = [](const Swizzle& first) {
+        return first.when == Swizzle::When::Launch && first.side && !first.selector.empty();
+    };
+    std::vector<Message> messages;
+    for (const std::vector<const Swizzle*>& hooks : methods)
+        if (const Swizzle& first = *hooks.front(); isTraced(first))
+            messages.push_back({*first.side, std::string(first.className), std::string(first.selector)});
+    const std::vector<Answer> answers = process.why(messages);
+
+    auto answer = answers.begin();
+    json.key("hooked").array(methods, [&](const std::vector<const Swizzle*>& hooks) {
+        json.line().beginObject().key("message").string(hooks.front()->target());
         json.key("hooks").array(hooks, [&](const Swizzle* hook) { writeSwizzle(json, *hook); });
-        if (first.when == Swizzle::When::Launch && first.side && !first.selector.empty()) {
-            const std::array message{Message{*first.side, std::string(first.className), std::string(first.selector)}};
-            if (const std::vector<Answer> answers = process.why(message); !answers.empty())
-                writeAfterLaunch(json.key("after_launch"), answers.front().afterLaunch);
-        }
+        if (isTraced(*hooks.front()))
+            writeAfterLaunch(json.key("after_launch"), (answer++)->afterLaunch);
         json.endObject();
     });
     json.key("notes").strings(process.swizzlingGaps());

@@ -54,6 +54,7 @@ RuntimeClass* ClassBinder::linkSuperclasses(Entry* entry) {
     for (Entry* below : llvm::reverse(chain)) {
         below->superclass = top;
         below->chainIsRead = below->definition->complete && (top == nullptr || top->chainIsRead);
+        below->chainIsKnown = below->definition->complete && (top == nullptr || top->chainIsKnown);
         below->state = missing ? Entry::State::Missing : Entry::State::Linked;
         top = below;
     }
@@ -115,6 +116,7 @@ ClassBinder::Entry* ClassBinder::externalIn(std::optional<NodeId> library, std::
         if (const auto* declared = declared_ != nullptr && scope == kFlatOrdinal ? declared_->find(name) : nullptr) {
             entry->declaration = {declared->framework, declared};
             entry->superclass = declaredClass(declared->api.superclass);
+            entry->chainIsKnown = true;
         }
     }
     if (library && entry->imageName.empty())

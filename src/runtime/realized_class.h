@@ -31,6 +31,8 @@ struct RealizedClass : RuntimeClass {
     RealizedClass(RuntimeClass cls, State initial) : RuntimeClass(std::move(cls)), state(initial) {}
 
     State state;
+    /// Whether every class on the way up was read, or is one of Apple's whose public methods are known.
+    bool chainIsKnown = false;
     BySide<LazyPointer<MethodIndex>> methods;
     /// Whether its own lists show that the linker merged a category in. That takes its symbols to tell.
     LazyPointer<bool> hasMergedList;

@@ -43,18 +43,11 @@ std::vector<Accessor> accessorsNotInClass(const ClassView& view) {
     return lacking;
 }
 
-/// Whether every class on the way up was read, or is one of Apple's whose public methods are known.
-bool isChainKnown(const RuntimeClass& cls) {
-    const auto isUnknown = [](Receiver step) {
-        return step.cls->isExternal() ? !step.cls->isDeclared() : !step.cls->definition->complete;
-    };
-    return cls.chainIsRead || !lookUp(std::optional(Receiver{&cls}), isUnknown);
-}
-
 void find(const ClassView& view, Findings& findings) {
     const std::vector<Accessor> lacking = accessorsNotInClass(view);
     const Runtime& runtime = view.process.runtime();
-    if (lacking.empty() || !isChainKnown(view.cls) || runtime.lacksLibrary() || runtime.hasUnreadable())
+    if (lacking.empty() || !static_cast<const RealizedClass&>(view.cls).chainIsKnown || runtime.lacksLibrary() ||
+        runtime.hasUnreadable())
         return;
     // The compiler lists an adopted protocol's properties, optional ones too, as if they were declared here.
     const Implementation* adopter = nullptr;
