@@ -99,7 +99,12 @@ target_link_libraries(catscan_program PRIVATE catscan_commands)
 if(APPLE)
     target_link_options(catscan_program PRIVATE LINKER:-dead_strip,-dead_strip_dylibs)
 elseif(NOT CATSCAN_SANITIZE)
-    target_link_options(catscan_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
+    target_link_options(catscan_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+    include(CheckLinkerFlag)
+    check_linker_flag(CXX LINKER:--as-needed catscan_linker_has_as_needed) # zig's has not.
+    if(catscan_linker_has_as_needed)
+        target_link_options(catscan_program PRIVATE LINKER:--as-needed)
+    endif()
 endif()
 
 include(cmake/Install.cmake)
