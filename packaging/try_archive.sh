@@ -28,5 +28,7 @@ tar -czf "$work/code.tar.gz" -C "$testdata/code" arm64e-Os
 expect '-[Local clash] runs -[Local(B) clash]' why "$testdata/encodings/bin/arm64e-format12" '-[Local clash]'
 expect '[category-conflict]' check "$testdata/encodings/bin/armv7"
 expect '4 hooks on 4 methods' swizzles "$work/code.tar.gz"
+# That is thrown and caught, which takes the linker's unwind tables.
+expect 'catscan: error: ' categories "$testdata/damaged/truncated.a"
 expect 'drawFinding' report "$testdata/code/arm64e-Os" -o /dev/stdout
 echo "The archive works."

@@ -27,7 +27,8 @@ public:
 private:
     [[nodiscard]] std::uint64_t number(std::uint64_t offset, std::uint64_t size) const {
         std::uint64_t value = 0;
-        for (const char byte : plist_.slice(offset, size, kPlist).view())
+        const std::string_view bytes = plist_.slice(offset, size, kPlist).view();
+        for (const char byte : bytes)
             value = value << 8 | static_cast<unsigned char>(byte);
         return value;
     }
