@@ -11,7 +11,9 @@ namespace catscan {
 class CapstoneHandle {
 public:
     CapstoneHandle(cs_arch arch, cs_mode mode) {
-        static std::mutex mutex; // The first cs_open fills global tables.
+        // Capstone fills global tables without a lock: some in the first cs_open, and one for x86 as it decodes its
+        // first instruction. A thread that met that one half sorted would lose the `al` of `cmp al, 0`.
+        static std::mutex mutex;
         const std::scoped_lock lock(mutex);
         if (cs_open(arch, mode, &handle_) != CS_ERR_OK)
             throw Error("the disassembler could not be started");
@@ -19,6 +21,8 @@ public:
         instruction_ = cs_malloc(handle_);
         if (instruction_ == nullptr)
             throw std::bad_alloc();
+        constexpr std::uint32_t kAnyInstruction = 0;
+        decode(&kAnyInstruction, sizeof kAnyInstruction, 0);
     }
     ~CapstoneHandle() {
         cs_free(instruction_, 1);

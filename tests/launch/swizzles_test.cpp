@@ -128,6 +128,17 @@ TEST_F(Swizzles, ALoopThatChangesNothingIsLeftAtOnce) {
                 ElementsAre("NSView layout launch false"));
 }
 
+TEST_F(Swizzles, ThreadsThatStartToDecodeTogetherAgreeWithOne) {
+    // The disassembler sets itself up once in a process, so each try needs a new one.
+    const std::string command =
+        fmt::format("{} swizzles {}", forShell(CATSCAN_PROGRAM),
+                    forShell(buildCase("c_helper", folder / "a", {.arch = "x86_64"}, "swizzling")));
+    const std::string expected = shell("CATSCAN_THREADS=1 " + command);
+    ASSERT_THAT(expected, HasSubstr("3 at launch"));
+    for (int run = 0; run < 100; ++run)
+        ASSERT_EQ(shell("CATSCAN_THREADS=2 " + command), expected);
+}
+
 TEST_F(Swizzles, ASoundSwizzleIsNoFinding) {
     EXPECT_THAT(findings({app("a", {sdk("Track")})}), IsEmpty());
 }
