@@ -35,7 +35,6 @@ std::map<std::string_view, std::vector<Copy>> copiesByName(const ClassView& view
     std::map<std::tuple<const Implementation*, std::string_view, std::size_t>, std::size_t> copyNumbers;
     view.forEachCategoryMethod([&](const MethodOrder& order, MethodOrder::Position position) {
         const Method& method = order.method(position);
-
         if (!contested.contains(method.category))
             return;
         const Implementation* owner = order.lists[position.list].owner;

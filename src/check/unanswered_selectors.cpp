@@ -87,7 +87,6 @@ ViewSet unansweredSelectorsOf(const Process& process) {
     for (const Image* image : product)
         if (!selectors.left.empty())
             selectors.removeDeclarations(*image);
-
     for (const Image* image : process.images())
         if (image->info().isSystem && !selectors.left.empty())
             selectors.removeMethods(*image);

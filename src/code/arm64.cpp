@@ -242,8 +242,6 @@ private:
     bool integer() {
         const Operand allOnes = Operand::number(~std::uint64_t{0});
         switch (decoded_.id) {
-        case ARM64_INS_ADR: out_.move(first_.number, destination()); return true;
-
         case ARM64_INS_MOV:
         case ARM64_INS_FMOV:
         case ARM64_INS_UMOV:
@@ -365,16 +363,16 @@ Register destinationOf(unsigned field) {
     return field == kStackPointer ? kScratch : static_cast<Register>(field);
 }
 
-/// Code is made of few distinct words, and Capstone takes twenty times as long as a look-up. So each word is translated
-/// once, as if it were at kOrigin.
+/// Code is made of few distinct words, and Capstone is slow. So each word is translated once, as if it were at kOrigin.
 class Translations {
 public:
-    void append(Arm64Word word, std::uint64_t address, std::vector<Step>& steps) {
+    /// `distance` is added to the address that the word refers to.
+    void append(Arm64Word word, std::uint64_t address, std::vector<Step>& steps, std::uint64_t distance = 0) {
         const auto [first, count] = find(word);
         for (const Step& step : std::span(steps_).subspan(first, count)) {
             steps.emplace_back(step).address = address;
             if (step.a.kind == Operand::Kind::Address)
-                steps.back().a.value += address - kOrigin;
+                steps.back().a.value += address + distance - kOrigin;
         }
     }
 
@@ -418,10 +416,20 @@ bool decode(std::string_view code, std::uint64_t start, std::vector<Step>& steps
         const std::uint64_t address = start + offset;
         const Arm64Word word = Arm64Word::at(code, offset);
         StepWriter out(steps, address, 4);
-        if (word.isBranch()) // These two are seldom the same word twice.
+        // The first few hold part of an address, so they are seldom the same word twice.
+        if (word.isBranch())
             out.add(word.links() ? Op::Call : Op::Jump, kScratch, Operand::address(word.branchTarget(address)));
         else if (word.isAdrp())
-            out.move(destinationOf(word.rd()), {Operand::Kind::Page, word.adrpPage(address)});
+            out.move(destinationOf(word.rd()), Operand::page(word.adrpPage(address)));
+        else if (word.isAdr())
+            out.move(destinationOf(word.rd()), Operand::address(address + word.adrDistance()));
+        else if (word.isAddImmediate())
+            out.add(Op::Add, word.rd(), Operand::in(word.rn()), Operand::number(word.addOffset()));
+        else if (word.isLoadImmediate())
+            out.transfer(Op::Load, destinationOf(word.rd()), Operand::in(word.rn()), word.loadOffset(),
+                         word.accessBytes());
+        else if (word.isNearBranch() || word.isLoadLiteral())
+            translations.append(word.withNoDistance(), address, steps, word.nearDistance());
         else if (word.isUndefined())
             out.add(Op::Trap);
         else if (word.isAuthenticatedBranch()) // Capstone 4 predates arm64e.

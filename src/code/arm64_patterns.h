@@ -37,9 +37,13 @@ struct Arm64Word {
 
     /// ldr of a general register from a distance, as the linker makes of adrp and ldr.
     [[nodiscard]] constexpr bool isLoadLiteral() const { return (bits & 0xBF000000) == 0x18000000; }
-    [[nodiscard]] std::uint64_t literalTarget(std::uint64_t address) const {
-        return address + llvm::SignExtend64<21>((bits >> 5 & 0x7FFFF) << 2);
+    /// b.cond, cbz or cbnz
+    [[nodiscard]] bool isNearBranch() const {
+        return (bits & 0xFF000010) == 0x54000000 || (bits & 0x7E000000) == 0x34000000;
     }
+    /// For either of those two.
+    [[nodiscard]] std::uint64_t nearDistance() const { return llvm::SignExtend64<21>((bits >> 5 & 0x7FFFF) << 2); }
+    [[nodiscard]] Arm64Word withNoDistance() const { return {bits & 0xFF00001F}; }
 
     /// add xd, xn, #offset
     [[nodiscard]] constexpr bool isAddImmediate() const { return (bits & 0xFFC00000) == 0x91000000; }

@@ -66,7 +66,7 @@ public:
             add(offset, wordAt(offset).branchTarget(address_ + offset));
         for (const std::uint32_t offset : near.all()) {
             const Arm64Word word = wordAt(offset);
-            add(offset, word.isAdr() ? address_ + offset + word.adrDistance() : word.literalTarget(address_ + offset));
+            add(offset, address_ + offset + (word.isAdr() ? word.adrDistance() : word.nearDistance()));
         }
         for (const std::uint32_t offset : paged.all())
             scanPaged(offset);

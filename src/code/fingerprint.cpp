@@ -3,6 +3,7 @@
 #include "code/fingerprint.h"
 
 #include "code/image_code.h"
+#include "objc/symbol_names.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/xxhash.h>
@@ -62,7 +63,7 @@ private:
         else if (const auto string = code_.stringAt(address))
             addName(*string);
         else if (const auto cls = code_.classAt(address))
-            addName("_OBJC_CLASS_$_" + std::string(cls->first.name));
+            addName(std::string(kClassSymbolPrefix) += cls->first.name);
         else
             return false;
         return true;

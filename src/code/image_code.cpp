@@ -84,7 +84,6 @@ const Function* ImageCode::functionAt(std::uint64_t address) const {
             llvm::append_range(decoded.steps, steps);
             decoded.bytes = {decoded.bytes.empty() ? part.data() : decoded.bytes.data(),
                              decoded.bytes.size() + part.size()};
-
         } while (decoded.isWhole && decoded.goesOnPastItsEnd() &&
                  layout_->continuesAt(address, address + decoded.bytes.size()));
         decoded.findFlow();

@@ -113,7 +113,6 @@ private:
     const InstructionSet* instructionSet_ = nullptr;
     std::unique_ptr<const CodeLayout> layout_;
     LazyMap<std::uint64_t, Function> functions_;
-
     Lazy<llvm::DenseMap<std::uint64_t, std::uint64_t>> classesByMetaclass_;
     Lazy<std::vector<SelectorReference>> selectorReferences_;
     Lazy<std::multimap<std::uint64_t, std::uint64_t>> globalBlocks_;

@@ -5,6 +5,7 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include <bitset>
+#include <numeric>
 
 namespace catscan {
 namespace {
@@ -41,31 +42,49 @@ ReferenceIndex::ReferenceIndex(const FileContents& file, const Slice& slice, con
         instructionSet.scan(part.code, part.address, {firstAddress_, lastAddress}, found);
         if (part.lead != 0)
             std::erase_if(found, [&](ShortReference reference) { return reference.offset < part.lead; });
-        part.references = found;
+        part.keep(found);
         // Little of it is read again.
         if (part.code.size() >= kPartBytes)
             file.release(Bytes(part.code));
     });
 }
 
+void ReferenceIndex::Part::keep(std::span<const ShortReference> found) {
+    for (const ShortReference reference : found)
+        ++groupStarts[groupOf(reference.to)];
+    // Each start is at its group's end for now, and moves back as the group fills.
+    std::partial_sum(groupStarts.begin(), groupStarts.end(), groupStarts.begin());
+    references.resize(found.size());
+    for (const ShortReference reference : found)
+        references[--groupStarts[groupOf(reference.to)]] = reference;
+}
+
+std::span<const ShortReference> ReferenceIndex::Part::group(std::size_t number) const {
+    return std::span(references).subspan(groupStarts[number], groupStarts[number + 1] - groupStarts[number]);
+}
+
 std::vector<Reference> ReferenceIndex::referencesTo(std::span<const std::uint64_t> addresses) const {
     // Nearly every reference is to something else, and one bit rules it out.
     constexpr std::size_t kBits = 1 << 16;
     std::bitset<kBits> mayBeWanted;
-    for (const std::uint64_t address : addresses)
-        mayBeWanted.set(address / 4 % kBits);
+    std::bitset<kGroups> wantedGroups;
     llvm::DenseSet<std::uint64_t> wanted(static_cast<unsigned>(addresses.size()));
-    for (const std::uint64_t address : addresses)
+    for (const std::uint64_t address : addresses) {
+        mayBeWanted.set(address / 4 % kBits);
+        wantedGroups.set(groupOf(address));
         if (address - firstAddress_ <= UINT32_MAX)
             wanted.insert(address - firstAddress_);
+    }
     std::vector<Reference> found;
     for (const Part& part : parts_)
-        for (const ShortReference reference : part.references) {
-            if (!mayBeWanted[reference.to / 4 % kBits])
+        for (std::size_t number = 0; number < kGroups; ++number) {
+            if (!wantedGroups[number])
                 continue;
-            if (const auto distance = static_cast<std::uint32_t>(reference.to - firstAddress_);
-                wanted.contains(distance))
-                found.push_back({part.address + reference.offset, firstAddress_ + distance});
+            for (const ShortReference reference : part.group(number)) {
+                const auto distance = static_cast<std::uint32_t>(reference.to - firstAddress_);
+                if (mayBeWanted[reference.to / 4 % kBits] && wanted.contains(distance))
+                    found.push_back({part.address + reference.offset, firstAddress_ + distance});
+            }
         }
     return found;
 }

@@ -25,15 +25,16 @@ struct Operand {
         Unknown,
     };
 
-    static Operand number(std::uint64_t value) { return {Kind::Number, value}; }
-    static Operand in(Register reg) { return {Kind::InRegister, reg}; }
-    static Operand address(std::uint64_t value) { return {Kind::Address, value}; }
-    static Operand unknown() { return {Kind::Unknown}; }
+    static Operand number(std::uint64_t value) { return {value, Kind::Number}; }
+    static Operand in(Register reg) { return {reg, Kind::InRegister}; }
+    static Operand address(std::uint64_t value) { return {value, Kind::Address}; }
+    static Operand page(std::uint64_t value) { return {value, Kind::Page}; }
+    static Operand unknown() { return {0, Kind::Unknown}; }
 
     bool operator==(const Operand&) const = default;
 
-    Kind kind = Kind::Number;
     std::uint64_t value = 0;
+    Kind kind = Kind::Number;
 };
 
 /// How `a` stood to `b` in the last comparison. Each is next to its opposite.
@@ -88,17 +89,18 @@ struct Step {
     [[nodiscard]] bool goesOn() const { return op != Op::Jump && op != Op::Return && op != Op::Trap; }
     [[nodiscard]] bool writesRegister() const { return op <= Op::Select && op != Op::Store; }
 
+    // An app takes hundreds of thousands of steps, so the small fields fill the operands' padding.
+    [[no_unique_address]] Operand a;
     Op op = Op::Move;
     Register to = kScratch;
-    Operand a;
-    Operand b;
     std::uint8_t size = 8; ///< The bytes that count. The rest of a result is zeros or, if `isSigned`, its sign.
     bool isSigned = false;
     Condition condition = Condition::Equal;
-    std::uint8_t length = 0;   ///< Of the instruction.
-    std::uint64_t address = 0; ///< Of the instruction.
+    std::uint8_t length = 0; ///< Of the instruction.
+    [[no_unique_address]] Operand b;
     /// For a branch or jump within the function, the index of the step that it goes to.
     std::uint32_t target = kElsewhere;
+    std::uint64_t address = 0; ///< Of the instruction.
 };
 
 } // namespace catscan

@@ -15,13 +15,13 @@ public:
         : steps_(steps), address_(address), length_(length) {}
 
     Step& add(Op op, Register to = kScratch, Operand a = {}, Operand b = {}, unsigned size = 8, bool isSigned = false) {
-        return steps_.emplace_back(Step{.op = op,
+        return steps_.emplace_back(Step{.a = a,
+                                        .op = op,
                                         .to = to,
-                                        .a = a,
-                                        .b = b,
                                         .size = static_cast<std::uint8_t>(size),
                                         .isSigned = isSigned,
                                         .length = static_cast<std::uint8_t>(length_),
+                                        .b = b,
                                         .address = address_});
     }
 

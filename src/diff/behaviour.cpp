@@ -48,7 +48,6 @@ public:
                 const std::vector<Method>& entries = order.lists[list].methods.entries;
                 const std::string_view role = roleOf(*order.lists[list].image);
                 const bool isSystem = order.lists[list].image->info().isSystem;
-
                 for (std::uint32_t at = 0; at < entries.size(); ++at) {
                     if (isSystem && !isContestedByInputs(order, {list, at}))
                         continue;
@@ -113,7 +112,7 @@ private:
 
     void addCalls() {
         initializers.emplace();
-        for (const Call& call : process_->runtime().scheduleCalls()) {
+        for (const Call& call : process_->runtime().calls()) {
             if (call.image->info().isSystem)
                 continue;
             Provider provider =

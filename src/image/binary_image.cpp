@@ -93,7 +93,6 @@ public:
 
     std::vector<ClassExport> classExports() const override {
         std::vector<ClassExport> found;
-
         log_.attempt([&] {
             slice_.exports.forEach([&](std::string_view symbol, const Export& exported) {
                 if (!isClassSymbol(symbol))

@@ -4,18 +4,6 @@
 
 namespace catscan {
 
-std::size_t Cells::placeOf(std::uint64_t key) const {
-    const std::span<const Cell> cells = all();
-    if (cells.empty() || cells.back().key < key)
-        return cells.size();
-    return static_cast<std::size_t>(std::ranges::lower_bound(cells, key, {}, &Cell::key) - cells.begin());
-}
-
-const Value* Cells::find(std::uint64_t key) const {
-    const std::size_t place = placeOf(key);
-    return place < all().size() && all()[place].key == key ? &all()[place].value : nullptr;
-}
-
 void Cells::set(std::uint64_t key, Value value) {
     const std::size_t place = placeOf(key);
     if (place == all().size() || all()[place].key != key) {
@@ -58,11 +46,6 @@ void Cells::merge(const Cells& other, Merge merge) {
         return;
     cells_.edit().truncate(common);
     cells_.edit().append(rest);
-}
-
-Value Cells::valueOrUnknown(std::uint64_t key) const {
-    const Value* value = find(key);
-    return value != nullptr ? *value : Value::unknown();
 }
 
 void Cells::setOrForget(std::uint64_t key, Value value) {

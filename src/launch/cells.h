@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <algorithm>
+
 namespace catscan {
 
 /// Values by key. A path is copied at every test that cannot be decided, so copies are cheap. It is quickest to add and
@@ -19,7 +21,10 @@ public:
     };
 
     [[nodiscard]] std::span<const Cell> all() const { return cells_.all(); }
-    [[nodiscard]] const Value* find(std::uint64_t key) const;
+    [[nodiscard]] const Value* find(std::uint64_t key) const {
+        const std::size_t place = placeOf(key);
+        return place < all().size() && all()[place].key == key ? &all()[place].value : nullptr;
+    }
     void set(std::uint64_t key, Value value);
     void eraseAbove(std::uint64_t key);
     void replace(Value old, Value now);
@@ -29,7 +34,10 @@ public:
     void merge(const Cells& other, Merge merge);
 
     // For cells in which a missing key means an unknown value, as most on the stack are. Those are never stored.
-    [[nodiscard]] Value valueOrUnknown(std::uint64_t key) const;
+    [[nodiscard]] Value valueOrUnknown(std::uint64_t key) const {
+        const Value* value = find(key);
+        return value != nullptr ? *value : Value::unknown();
+    }
     void setOrForget(std::uint64_t key, Value value);
     void joinOrForget(const Cells& other);
 
@@ -37,7 +45,12 @@ public:
 
 private:
     /// Where the key is, or would go.
-    [[nodiscard]] std::size_t placeOf(std::uint64_t key) const;
+    [[nodiscard]] std::size_t placeOf(std::uint64_t key) const {
+        const std::span<const Cell> cells = all();
+        if (cells.empty() || cells.back().key < key)
+            return cells.size();
+        return static_cast<std::size_t>(std::ranges::lower_bound(cells, key, {}, &Cell::key) - cells.begin());
+    }
 
     static constexpr unsigned kUsualCount = 24;
     CopyOnWrite<Cell, kUsualCount> cells_; ///< Sorted by key.

@@ -12,7 +12,6 @@ namespace {
 using Ending = AfterLaunch::Ending;
 
 constexpr std::uint64_t kStepsInOneMessage = 100'000;
-
 constexpr std::size_t kLongestChain = 32;
 
 class ChainTracer final : public Observer {
@@ -123,7 +122,6 @@ private:
 
         active_.push_back(imp);
         links_.insert({*program_.numberOf(found.image), found.address});
-
         const bool returns = machine_.runImp(call.state, imp);
         active_.pop_back();
         return returns;

@@ -72,7 +72,8 @@ MethodTable Invocation::methods() const {
 
 bool Invocation::finish(Value result) const {
     const InstructionSet& set = machine.instructionSet();
-    std::fill_n(state.registers.begin(), set.callerSavedCount, Value());
+    static constexpr std::array<Value, kFirstVectorHalf> kUnknown{}; // Copying these is quicker than filling.
+    std::copy_n(kUnknown.begin(), set.callerSavedCount, state.registers.begin());
     state.vectorHalves = {};
     state.flags = {};
     state.registers[set.result] = result;

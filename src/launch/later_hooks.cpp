@@ -41,7 +41,7 @@ void addWithCallees(const ImageCode& code, CodeAddress function, unsigned depth,
 std::set<CodeAddress> functionsOfLaunch(const Program& program) {
     constexpr unsigned kDepthOfArcLite = 4;
     std::set<CodeAddress> functions;
-    for (const Call& call : program.runtime()->scheduleCalls())
+    for (const Call& call : program.runtime()->calls())
         if (const auto image = program.numberOf(call.image))
             addWithCallees(program.code(*image), {*image, call.address()}, isArcLite(call) ? kDepthOfArcLite : 0,
                            functions);

@@ -28,7 +28,7 @@ bool isArcLite(const Call& call) {
 
 Launch::Launch(const Runtime& runtime)
     : program_(runtime.imagesInLoadOrder(), &runtime), memory_(program_, Memory::Variables::AsInFile),
-      allowance_(program_), calls_(runtime.scheduleCalls()) {
+      allowance_(program_), calls_(runtime.calls()) {
     const bool maySwizzle = runtime.mayLackCode() || std::ranges::any_of(program_.images(), callsSwizzlingFunction);
     for (Call& call : calls_) {
         if (call.image->info().isSystem)
@@ -85,7 +85,6 @@ void Launch::follow(Call& call) {
 
 std::optional<std::string> Launch::gap() const {
     constexpr std::size_t kMostNamed = 3;
-
     std::vector<std::string_view> undecoded;
     for (const Image* image : program_.images())
         if (codeOf(*image)->instructionSet() == nullptr && callsSwizzlingFunction(image))

@@ -37,7 +37,6 @@ private:
     std::vector<Hook> hooks_;
     std::vector<const Hook*> vagueHooks_; ///< Those of the launch whose class or selector is unknown.
     ViewSet helperSelectors_;
-
     std::vector<const Call*> unfollowed_;
 };
 

@@ -109,8 +109,11 @@ private:
                 machine_.loseTrack();
             return false;
         }
-        if (function_.ranks[to] > function_.ranks[from])
-            return true;
+        return function_.ranks[to] > function_.ranks[from] || mayTurn(from, to, state);
+    }
+
+    /// Whether going round a loop again could show more.
+    bool mayTurn(std::uint32_t from, std::uint32_t to, State& state) {
         Loop& loop = loops_[to];
         const bool decidedToStay = std::exchange(state.furthestExit, 0) > function_.ranks[from];
         if (decidedToStay && ++loop.decidedTurns <= kMostDecidedTurns) {

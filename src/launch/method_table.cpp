@@ -70,7 +70,7 @@ Value MethodTable::impFor(Receiver receiver, Value selector) {
     Program::Name& name = program_.nameRecord(selector);
     if (name.isHooked)
         return find(receiver, name.text).imp;
-    const auto [place, isNew] = name.impsAtStart.try_emplace({receiver.cls, static_cast<unsigned>(receiver.side)});
+    const auto [place, isNew] = name.impsAtStart.try_emplace(receiver);
     if (isNew)
         place->second = find(receiver, name.text).imp;
     return place->second;

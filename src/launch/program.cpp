@@ -1,5 +1,6 @@
 #include "launch/program.h"
 
+#include "objc/symbol_names.h"
 #include "runtime/runtime.h"
 #include "system/api_table.h"
 #include "system/os_table.h"
@@ -9,13 +10,11 @@ namespace {
 
 using Kind = Value::Kind;
 
-constexpr std::string_view kClassPrefix = "_OBJC_CLASS_$_";
-constexpr std::string_view kMetaclassPrefix = "_OBJC_METACLASS_$_";
-
 /// Numbers the things in a list, each once.
-template <typename T, typename List>
-std::uint32_t numberIn(List& list, std::map<T, std::uint32_t>& numbers, const T& thing) {
-    const auto [place, isNew] = numbers.try_emplace(thing, list.size());
+template <typename List, typename Key>
+std::uint32_t numberIn(List& list, llvm::DenseMap<Key, std::uint32_t>& numbers, const Key& key,
+                       const typename List::value_type& thing) {
+    const auto [place, isNew] = numbers.try_emplace(key, list.size());
     if (isNew)
         list.push_back(thing);
     return place->second;
@@ -62,13 +61,14 @@ std::optional<Value> Program::findExport(std::string_view symbol, std::string_vi
 }
 
 Value Program::resolveClass(const Image& image, const ImportedSymbol& import) {
-    const Side side = import.name.starts_with(kClassPrefix) ? Side::Instance : Side::Class;
-    const std::string_view name = import.name.substr((side == Side::Instance ? kClassPrefix : kMetaclassPrefix).size());
+    const Side side = import.name.starts_with(kClassSymbolPrefix) ? Side::Instance : Side::Class;
+    const std::string_view name =
+        import.name.substr((side == Side::Instance ? kClassSymbolPrefix : kMetaclassSymbolPrefix).size());
     if (runtime_ == nullptr)
         return Value::unknown();
     const RuntimeClass* cls =
         runtime_->bind(image, {.name = name,
-                               .symbol = runtime_->names.intern(std::string(kClassPrefix) += name),
+                               .symbol = runtime_->names.intern(std::string(kClassSymbolPrefix) += name),
                                .ordinal = import.ordinal,
                                .kind = ClassRef::Kind::Imported,
                                .weak = import.isWeak});
@@ -83,7 +83,7 @@ Value Program::resolve(std::uint32_t image, const ImportedSymbol& import) {
     const std::string_view library =
         import.ordinal > 0 && import.ordinal <= std::ssize(libraries) ? libraries[import.ordinal - 1].installName : "";
     Value value = named(Kind::Import, import.name).orNull(import.isWeak);
-    if (import.name.starts_with(kClassPrefix) || import.name.starts_with(kMetaclassPrefix))
+    if (import.name.starts_with(kClassSymbolPrefix) || import.name.starts_with(kMetaclassSymbolPrefix))
         value = resolveClass(*images_[image], import);
     else if (import.ordinal == kSelfOrdinal)
         value = findExport(import.name, images_[image]->info().installName).value_or(value);
@@ -159,7 +159,7 @@ std::optional<std::string_view> Program::textOf(Value value) {
 }
 
 Value Program::classValue(Receiver receiver) {
-    return Value::of(Kind::Class, numberIn(receivers_, receiverNumbers_, receiver));
+    return Value::of(Kind::Class, numberIn(receivers_, receiverNumbers_, receiver, receiver));
 }
 
 std::optional<Receiver> Program::classOf(Value value) {
@@ -229,23 +229,21 @@ const RuntimeClass* Program::classOfMethod(std::uint32_t image, const MethodAt& 
 }
 
 std::uint32_t Program::numberOf(const Slot& slot) {
-    Slot kept = slot;
-    kept.selector = nameOf(named(Kind::Selector, slot.selector));
-    return numberIn(slots_, slotNumbers_, kept);
+    const Value selector = named(Kind::Selector, slot.selector);
+    return numberIn(slots_, slotNumbers_, {slot.receiver.value_or(Receiver()), selector.id, slot.taint},
+                    {slot.receiver, nameOf(selector), slot.taint});
 }
 
 Value Program::impValue(const Imp& imp, Value block) {
-    const auto [first, last] = impNumbers_.equal_range({imp.address, imp.selector});
     // Each turn of a loop can make another copy of one block, and only the last few are worth comparing.
-    constexpr int kMostCompared = 64;
-    int compared = 0;
-    for (auto known = last; known != first && compared++ < kMostCompared;)
-        if (--known; imps_[known->second] == std::pair(imp, block))
-            return Value::of(Kind::Imp, known->second);
-    const auto number = static_cast<std::uint32_t>(imps_.size());
+    constexpr std::size_t kMostCompared = 64;
+    auto& numbers = impNumbers_[{imp.address, imp.selector}];
+    for (const std::uint32_t number : llvm::ArrayRef(numbers).take_back(kMostCompared))
+        if (imps_[number].second == block && imps_[number].first == imp)
+            return Value::of(Kind::Imp, number);
+    numbers.push_back(static_cast<std::uint32_t>(imps_.size()));
     imps_.emplace_back(imp, block);
-    impNumbers_.emplace(std::pair(imp.address, imp.selector), number);
-    return Value::of(Kind::Imp, number);
+    return Value::of(Kind::Imp, numbers.back());
 }
 
 Value Program::asImp(Value function) {

@@ -27,7 +27,6 @@ struct Slot {
     std::uint8_t taint = 0;           ///< Of what is unknown.
 
     [[nodiscard]] bool isKnown() const { return receiver && !selector.empty(); }
-    auto operator<=>(const Slot&) const = default;
 };
 
 /// An object, an array or a block's copy.
@@ -95,7 +94,7 @@ public:
         std::optional<std::vector<Implementer>> implementers;
         bool isHooked = false; ///< On some path, code has changed a method with this selector.
         /// What a message with this selector finds before any code has run.
-        llvm::SmallDenseMap<std::pair<const RuntimeClass*, unsigned>, Value, 1> impsAtStart;
+        llvm::SmallDenseMap<Receiver, Value, 1> impsAtStart;
     };
     Value named(Value::Kind kind, std::string_view name);
     Name& nameRecord(Value value) { return names_[value.id]; }
@@ -152,7 +151,6 @@ private:
     };
 
     Value makeClass(std::string_view name, const RuntimeClass* superclass);
-
     Value resolve(std::uint32_t image, const ImportedSymbol& import);
     Value resolveClass(const Image& image, const ImportedSymbol& import);
     std::optional<Value> findExport(std::string_view symbol, std::string_view installName);
@@ -165,14 +163,14 @@ private:
     std::deque<Name> names_;
     llvm::StringMap<std::uint32_t> nameNumbers_;
     std::vector<Receiver> receivers_;
-    std::map<Receiver, std::uint32_t> receiverNumbers_;
+    llvm::DenseMap<Receiver, std::uint32_t> receiverNumbers_;
     std::deque<Slot> slots_;
-    std::map<Slot, std::uint32_t> slotNumbers_;
+    llvm::DenseMap<std::tuple<Receiver, std::uint32_t, std::uint8_t>, std::uint32_t> slotNumbers_;
     std::deque<std::pair<Imp, Value>> imps_;
-    std::multimap<std::pair<std::uint64_t, std::string_view>, std::uint32_t> impNumbers_; ///< By address and selector.
+    /// By address and selector.
+    llvm::DenseMap<std::pair<std::uint64_t, llvm::StringRef>, llvm::SmallVector<std::uint32_t, 1>> impNumbers_;
     std::deque<RealizedClass> madeUpClasses_;
     llvm::DenseSet<const RuntimeClass*> allocatedClasses_;
-
     ViewMap<Value> classesByName_;
     llvm::DenseMap<std::pair<std::uint32_t, llvm::StringRef>, Value> imports_;
     ViewMap<std::optional<Value>> flatExports_;

@@ -9,7 +9,6 @@ namespace catscan {
 namespace {
 
 using Kind = Value::Kind;
-
 using Call = const Invocation&;
 
 Value unknownFrom(Value value) {

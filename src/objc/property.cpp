@@ -26,7 +26,6 @@ PropertyAttributes::PropertyAttributes(const Property& property) : getter(proper
         case 'W': ownership = Ownership::Weak; break;
         case 'N': nonatomic = true; break;
         case 'D': dynamic = true; break;
-
         case 'G': getter = attribute.drop_front(); break;
         case 'S': setter = attribute.drop_front(); break;
         default: break;

@@ -3,6 +3,7 @@
 #include "macho/names_by_address.h"
 #include "objc/lists.h"
 #include "objc/swift_classes.h"
+#include "objc/symbol_names.h"
 #include "support/string_pool.h"
 
 namespace catscan {
@@ -78,7 +79,5 @@ private:
 
 /// Whether a symbol can name a class or a Swift class stub.
 bool isClassSymbol(std::string_view symbol);
-
-inline constexpr std::string_view kClassSymbolPrefix = "_OBJC_CLASS_$_";
 
 } // namespace catscan

@@ -65,7 +65,10 @@ const char* nameOfScalar(char code) {
 }
 
 std::string attach(std::string_view base, std::string_view declarator) {
-    return fmt::format("{}{}{}", base, declarator.empty() || base.ends_with('*') ? "" : " ", declarator);
+    std::string text(base);
+    if (!declarator.empty() && !base.ends_with('*'))
+        text += ' ';
+    return text += declarator;
 }
 
 bool isAnonymous(const EncodedType& record) {
@@ -179,13 +182,16 @@ std::optional<std::string> CTypes::spellBlock(const EncodedType& type, const std
 
 /// From `Class<One><Other>`, where every part may be absent.
 std::string CTypes::spellObject(std::string_view name) {
+    std::string& spelling = objects_[name];
+    if (!spelling.empty())
+        return spelling;
     const auto [cls, rest] = StringRef(name).split('<');
     std::vector<std::string> protocols;
     for (const StringRef protocol : llvm::split(rest.rtrim('>'), "><"))
         if (!protocol.empty())
             protocols.push_back(nameOfProtocol(protocol));
     const std::string adopted = protocols.empty() ? "" : '<' + joined(protocols) + '>';
-    return cls.empty() ? "id" + adopted : nameOfClass(cls) + adopted + " *";
+    return spelling = cls.empty() ? "id" + adopted : nameOfClass(cls) + adopted + " *";
 }
 
 CTypes::Record& CTypes::recordFor(const EncodedType& type) {

@@ -2,6 +2,7 @@
 
 #include "objc/type_encoding.h"
 #include "support/output.h"
+#include "support/string_map.h"
 
 #include <map>
 #include <set>
@@ -65,6 +66,7 @@ private:
     std::set<std::string> classes_;
     std::set<std::string> protocols_;
     std::set<std::string> tags_;
+    ViewMap<std::string> objects_;          ///< The spelling of each object type so far.
     std::map<std::string, Record> records_; ///< By name and layout.
 };
 

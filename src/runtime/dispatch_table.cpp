@@ -36,9 +36,7 @@ void DispatchTable::prepare(const RuntimeClass& cls) {
 }
 
 bool DispatchTable::implements(Receiver receiver, std::string_view selector) const {
-    const MethodIndex& index = indexOf(receiver);
-    const auto isIt = [&](std::size_t number) { return index.entries[number].selector == selector; };
-    return index.bySelector.search(hashOf(selector), isIt) || declarationOf(receiver, selector) ||
+    return indexOf(receiver).has(selector, hashOf(selector)) || declarationOf(receiver, selector) ||
            getsRuntimeInitialize(receiver, selector);
 }
 
@@ -77,8 +75,10 @@ std::optional<MethodEntry> DispatchTable::declarationOf(Receiver receiver, std::
 std::optional<DispatchTable::Found> DispatchTable::find(std::optional<Receiver> start,
                                                         std::string_view selector) const {
     std::vector<MethodEntry> entries;
+    const std::uint64_t hash = hashOf(selector);
     const auto home = lookUp(start, [&](Receiver receiver) {
-        entries = entriesOf(receiver, selector);
+        if (receiver.cls->isDeclared() || indexOf(receiver).has(selector, hash))
+            entries = entriesOf(receiver, selector);
         return !entries.empty() || getsRuntimeInitialize(receiver, selector);
     });
     if (!home)

@@ -5,6 +5,8 @@
 
 #include <catscan/runtime_class.h>
 
+#include <llvm/ADT/DenseMapInfo.h>
+
 namespace catscan {
 
 /// What a message is sent to: a class's instances, or the class itself. `Class` has a `superclass` and `isRoot()`.
@@ -71,3 +73,16 @@ private:
 };
 
 } // namespace catscan
+
+template <>
+struct llvm::DenseMapInfo<catscan::Receiver> {
+    using Receiver = catscan::Receiver;
+    using OfClass = DenseMapInfo<const catscan::RuntimeClass*>;
+
+    static Receiver getEmptyKey() { return {OfClass::getEmptyKey()}; }
+    static Receiver getTombstoneKey() { return {OfClass::getTombstoneKey()}; }
+    static unsigned getHashValue(Receiver receiver) {
+        return OfClass::getHashValue(receiver.cls) + static_cast<unsigned>(receiver.side);
+    }
+    static bool isEqual(Receiver a, Receiver b) { return a == b; }
+};

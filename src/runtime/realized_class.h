@@ -19,6 +19,11 @@ struct MethodIndex {
         MethodOrder::Position position;
     };
 
+    /// `hash` is the selector's, which a lookup works out once for all the classes on its way.
+    [[nodiscard]] bool has(std::string_view selector, std::uint64_t hash) const {
+        return bySelector.search(hash, [&](std::size_t number) { return entries[number].selector == selector; });
+    }
+
     std::vector<List> lists;
     std::vector<Entry> entries; ///< In the order searched.
     HashIndex bySelector;

@@ -46,7 +46,9 @@ public:
     [[nodiscard]] NodeId firstLinker(NodeId node) const { return firstLinkers_[node]; }
 
     /// The +load methods and initializers, in call order. What they do is not filled in.
-    [[nodiscard]] std::vector<Call> scheduleCalls() const;
+    [[nodiscard]] const std::vector<Call>& calls() const {
+        return calls_.get([&] { return scheduleCalls(); });
+    }
 
     const ImageGraph graph;
     const OSRelease os;
@@ -63,11 +65,13 @@ private:
     void loadCategories(std::span<const Image* const> headers);
     void attach(const Image& image, const Category& category);
     [[nodiscard]] std::vector<const RuntimeClass*> listClasses() const;
+    [[nodiscard]] std::vector<Call> scheduleCalls() const;
 
     mutable std::mutex mutex_;
     mutable ClassBinder binder_;
     std::vector<const Image*> headers_;
     Lazy<std::vector<const RuntimeClass*>> classes_;
+    Lazy<std::vector<Call>> calls_;
     std::vector<NodeId> firstLinkers_;
     llvm::DenseSet<const Implementation*> preattached_;
     bool hasSystemImages_ = false;

@@ -99,6 +99,9 @@ std::string_view selectorsLike(std::string_view selector) {
 std::array<std::optional<std::string_view>, 2> findOwners(std::string_view selector) {
     if (selector.find('/') != std::string_view::npos)
         return {}; // It must not be taken for a flattened key.
+    // Flattening keeps the first two letters, unless one is a colon.
+    if (selectorsLike(selector).empty() && selector.substr(0, 2).find(':') == std::string_view::npos)
+        return {};
     const std::string flattened = flatten(selector);
     const auto find = [](std::string_view key) { return findLine(selectorsLike(key), key); };
     return {find(selector), flattened != selector ? find(flattened) : std::nullopt};
