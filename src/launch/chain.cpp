@@ -90,8 +90,7 @@ private:
             return enter(call, found.imp);
 
         // A class that was not read may have any method of Apple's, but not one that only the inputs have heard of.
-        const bool isTheInputs = !program_.implementersOf(selector).empty() && !program_.isApples(selector);
-        if (!receiver.cls->chainIsRead && !isTheInputs) {
+        if (!receiver.cls->chainIsRead && !program_.isOnlyTheInputs(selector)) {
             isCutShort_ = true;
             return call.finishUnknown();
         }

@@ -61,13 +61,13 @@ Value Invocation::result() const {
     return state.registers[machine.instructionSet().result];
 }
 
-Value Invocation::impFor(Receiver receiver, Value selector) const {
-    return MethodTable(program, memory, state).impFor(receiver, selector);
+MethodTable Invocation::dispatchTable() const {
+    return {program, memory, state, machine.frames().empty() ? CodeAddress() : machine.frames().back().function};
 }
 
 MethodTable Invocation::methods() const {
     machine.noteUseOfMethods();
-    return {program, memory, state, machine.frames().empty() ? CodeAddress() : machine.frames().back().function};
+    return dispatchTable();
 }
 
 bool Invocation::finish(Value result) const {

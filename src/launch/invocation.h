@@ -19,9 +19,9 @@ public:
     /// One of the arguments after the `named` ones of a function like printf.
     [[nodiscard]] Value variadic(unsigned named, unsigned index) const;
     [[nodiscard]] Value result() const;
-    /// What a message runs. Null if nothing that is known answers.
-    [[nodiscard]] Value impFor(Receiver receiver, Value selector) const;
-    /// For the runtime's functions on methods.
+    /// For sending a message, or asking whether it would be answered.
+    [[nodiscard]] MethodTable dispatchTable() const;
+    /// The same, for the runtime's functions on methods, whose use is a sign that the code means to hook.
     [[nodiscard]] MethodTable methods() const;
 
     /// Ends a call that the machine has modelled. These return whether the path goes on.

@@ -10,6 +10,7 @@
 #include "launch/machine.h"
 
 #include "launch/messages.h"
+#include "launch/method_lists.h"
 #include "launch/runtime_functions.h"
 #include "launch/system_methods.h"
 
@@ -158,6 +159,8 @@ private:
         };
         if (a.is(Kind::Class) || b.is(Kind::Class))
             return {asClass(a), asClass(b)};
+        if (areListedApart(program_, a, b))
+            return {Value::of(0), Value::of(1)};
         return {truncate(a, size, false, memory_.pointerSize()), truncate(b, size, false, memory_.pointerSize()),
                 static_cast<std::uint8_t>(size)};
     }
@@ -277,11 +280,14 @@ void Machine::defer(llvm::function_ref<void()> action) {
     hasLostTrack_ = hadLostTrack || isExhausted() || hasSkippedIdle_;
 }
 
+void Machine::chargeForLookingAt(std::size_t count) {
+    constexpr std::size_t kLooksInAStep = 16;
+    stepsLeft_ -= static_cast<std::int64_t>(count / kLooksInAStep);
+}
+
 void Machine::charge(const State& state) {
-    constexpr std::size_t kCellsInAStep = 16;
-    stepsLeft_ -= static_cast<std::int64_t>(
-        (kRegisterCount + state.stack.all().size() + state.memory.all().size() + state.changes.all().size()) /
-        kCellsInAStep);
+    chargeForLookingAt(kRegisterCount + state.stack.all().size() + state.memory.all().size() +
+                       state.changes.all().size());
 }
 
 bool Machine::skipIfIdle(State& state, CodeAddress function) {

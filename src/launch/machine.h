@@ -64,7 +64,9 @@ public:
     [[nodiscard]] bool hasLostTrack() const { return hasLostTrack_; }
     [[nodiscard]] bool isExhausted() const { return stepsLeft_ <= 0; }
     [[nodiscard]] std::uint64_t stepsTaken() const { return options.steps - static_cast<std::uint64_t>(stepsLeft_); }
-    /// For work that is not a step, such as copying a state.
+    /// For work that is not a step, but takes a little for each of many things.
+    void chargeForLookingAt(std::size_t count);
+    /// For copying a state.
     void charge(const State& state);
     /// Notes that the code has looked up or changed a method.
     void noteUseOfMethods() { ++usesOfMethods_; }

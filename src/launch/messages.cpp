@@ -20,7 +20,7 @@ bool initialize(const Invocation& call, const RuntimeClass* cls) {
     }
     for (const Value value : llvm::reverse(classes)) {
         const Value selector = call.program.named(Value::Kind::Selector, "initialize");
-        const Value imp = call.impFor(*call.program.receiverOf(value), selector);
+        const Value imp = call.dispatchTable().impFor(*call.program.receiverOf(value), selector);
         if (imp.isNull() || call.program.imp(imp).isOutsideInputs())
             continue;
         const auto registers = call.state.registers;
@@ -78,7 +78,7 @@ bool sendMessage(const Invocation& call, std::optional<Receiver> start) {
 
     if (receiver->side == Side::Class && call.machine.options.sendsInitialize && !initialize(call, receiver->cls))
         return false;
-    const Value imp = call.impFor(*receiver, selectorValue);
+    const Value imp = call.dispatchTable().impFor(*receiver, selectorValue);
     if (!imp.isNull())
         return call.machine.runImp(call.state, imp);
     // A class of a library that was not read may do anything.

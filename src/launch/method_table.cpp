@@ -99,7 +99,7 @@ Value MethodTable::getInstanceMethod(Value cls, Value selector) {
                      .number = program_.numberOf(asked)};
     };
     if (!asked.isKnown())
-        return methodAt(asked.receiver).orNull();
+        return perhapsInherited(methodAt(asked.receiver).orNull());
 
     const auto home = homeOf(*asked.receiver, asked.selector);
     const auto unread = firstUnread(*asked.receiver);
@@ -113,6 +113,17 @@ Value MethodTable::getInstanceMethod(Value cls, Value selector) {
     const Value* imp = changed(*home, asked.selector);
     const Value method = isApples && imp == nullptr ? perhapsInherited(methodAt(unread)) : methodAt(home);
     return method.orNull(cls.mayBeNull || selector.mayBeNull);
+}
+
+Value MethodTable::getOwnMethod(Value cls, Value selector) {
+    const Value method = getInstanceMethod(cls, selector);
+    const Slot asked = slotFor(cls, selector);
+    if (!asked.isKnown() || hasOwn(*asked.receiver, asked.selector))
+        return method;
+    // A class that was not read may have any method of Apple's, but not one that only the inputs have heard of.
+    const bool mayHaveIt =
+        slotOf(method, false).receiver == asked.receiver && !program_.isOnlyTheInputs(asked.selector);
+    return mayHaveIt ? method.orNull() : Value::of(0);
 }
 
 Value MethodTable::getImplementation(Value method) {

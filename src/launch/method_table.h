@@ -11,7 +11,7 @@ namespace catscan {
 class MethodTable {
 public:
     /// `site` is the function that is calling the runtime.
-    MethodTable(Program& program, Memory& memory, State& state, CodeAddress site = {})
+    MethodTable(Program& program, Memory& memory, State& state, CodeAddress site)
         : program_(program), memory_(memory), state_(state), site_(site) {}
 
     struct Found {
@@ -25,6 +25,8 @@ public:
     Value impFor(Receiver receiver, Value selector);
 
     Value getInstanceMethod(Value cls, Value selector);
+    /// The same, but null for a method that the class only inherits.
+    Value getOwnMethod(Value cls, Value selector);
     Value getImplementation(Value method);
     Value setImplementation(Value method, Value function);
     void exchangeImplementations(Value first, Value second);

@@ -29,12 +29,13 @@ struct Slot {
     [[nodiscard]] bool isKnown() const { return receiver && !selector.empty(); }
 };
 
-/// An object, an array or a block's copy.
+/// An object, an array, a list of methods or a block's copy.
 struct Allocation {
     const RuntimeClass* cls = nullptr;
     bool isZeroed = true;
     bool isBlock = false;
     std::optional<std::vector<Value>> elements; ///< Of an NSArray that cannot change.
+    std::vector<Value> listedSelectors;         ///< Of a list of methods: those that it names, or that the class lacks.
 };
 
 /// The images that code can reach, and the things that Values are numbers for. It only grows, so paths share it. Not
@@ -132,6 +133,8 @@ public:
     /// Whether Apple's public API has this selector, on any class.
     bool isApples(Value selector);
     bool isApples(std::string_view selector) { return isApples(named(Value::Kind::Selector, selector)); }
+    /// Whether the inputs implement this selector, and Apple's public API does not have it.
+    bool isOnlyTheInputs(std::string_view selector) { return !implementersOf(selector).empty() && !isApples(selector); }
 
 private:
     /// What has been worked out about places in the images.

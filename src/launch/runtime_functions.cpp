@@ -2,6 +2,7 @@
 #include "launch/runtime_functions.h"
 
 #include "launch/messages.h"
+#include "launch/method_lists.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -47,6 +48,22 @@ bool getSuperclass(Call call) {
             return call.program.classValue(*super);
         return cls.cls->isRoot() ? Value::of(0) : Value::unknown();
     }));
+}
+
+bool getMethodName(Call call) {
+    const Value method = call.argument(0);
+    if (method.is(Kind::Unlisted))
+        return call.finish(method);
+    const std::string_view selector = method.is(Kind::Method) ? call.program.slot(method.id).selector : "";
+    return call.finish(selector.empty() ? unknownFrom(method)
+                                        : call.program.named(Kind::Selector, selector).orNull(method.mayBeNull));
+}
+
+bool compareSelectors(Call call) {
+    if (areListedApart(call.program, call.argument(0), call.argument(1)))
+        return call.finish(Value::of(0));
+    const auto areEqual = Flags{call.argument(0), call.argument(1)}.hold(Condition::Equal);
+    return call.finish(areEqual ? Value::of(*areEqual ? 1 : 0) : Value::unknown());
 }
 
 bool sendToSuper(Call call, bool holdsOwnClass) {
@@ -120,6 +137,7 @@ constexpr std::array kClassesAndSelectors{
           [](Call call) {
               return fromText(call, [&](std::string_view name) { return call.program.named(Kind::Text, name); });
           }},
+    Entry{"sel_isEqual", compareSelectors},
     Entry{"class_getName NSStringFromClass",
           [](Call call) {
               return call.finish(fromClass(
@@ -158,12 +176,8 @@ constexpr std::array kMethods{
           }},
     Entry{"method_getImplementation",
           [](Call call) { return call.finish(call.methods().getImplementation(call.argument(0))); }},
-    Entry{"method_getName",
-          [](Call call) {
-              const Value method = call.argument(0);
-              const std::string_view selector = method.is(Kind::Method) ? call.program.slot(method.id).selector : "";
-              return call.finish(selector.empty() ? unknownFrom(method) : call.program.named(Kind::Selector, selector));
-          }},
+    Entry{"class_copyMethodList", copyMethodList},
+    Entry{"method_getName", getMethodName},
     Entry{"method_setImplementation",
           [](Call call) { return call.finish(call.methods().setImplementation(call.argument(0), call.argument(1))); }},
     Entry{"method_exchangeImplementations",

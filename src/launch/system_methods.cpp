@@ -76,10 +76,8 @@ Outcome objectMethod(Call call, std::string_view selector) {
     if (selector == "superclass" && receiver->cls->superclass != nullptr)
         return call.finish(call.program.classValue({receiver->cls->superclass, Side::Instance}));
     if (selector == "respondsToSelector:")
-        // Asking this is an everyday thing, and no sign that the code means to hook.
-        return call.finish(
-            isNotNull(MethodTable(call.program, call.memory, call.state)
-                          .getInstanceMethod(call.program.classValue(*receiver), call.argument(kFirst))));
+        return call.finish(isNotNull(
+            call.dispatchTable().getInstanceMethod(call.program.classValue(*receiver), call.argument(kFirst))));
     if (selector == "methodForSelector:")
         return call.finish(call.methods().getImplementation(methodFor(call, receiver)).orNull(false));
     if (selector == "isKindOfClass:")

@@ -44,17 +44,29 @@ bool numbersHold(Condition condition, std::uint64_t a, std::uint64_t b, unsigned
     }
 }
 
+/// For two references that are not null.
+std::optional<bool> areSame(Value a, Value b) {
+    if (a.is(Kind::Unlisted) || b.is(Kind::Unlisted))
+        return std::nullopt;
+    // A Method is the same one, whichever subclass it was asked of.
+    if (a.is(Kind::Method) && b.is(Kind::Method))
+        return ((a.taint | b.taint) & Value::PerhapsInherited) != 0 ? std::nullopt : std::optional(a.id == b.id);
+    // Two implementations may be one function, and two strings one object.
+    const auto mayHaveTwin = [](Value value) { return value.is(Kind::Imp) || value.is(Kind::Text); };
+    return a != b && (mayHaveTwin(a) || mayHaveTwin(b)) ? std::nullopt : std::optional(a == b);
+}
+
 std::optional<bool> areEqual(Value a, Value b) {
     // dispatch_once tests its token inline. One that is not known has not run, or else its block is of no interest.
     if ((a.taint & Value::FromVariable) != 0 && b == Value::of(~std::uint64_t{0}))
         return false;
-    if (a.is(Kind::Unknown) || b.is(Kind::Unknown) || a.mayBeNull || b.mayBeNull)
+    if (a.is(Kind::Unknown) || b.is(Kind::Unknown))
         return std::nullopt;
-    // Two implementations may be one function, and two strings one object.
-    const auto mayHaveTwin = [](Value value) { return value.is(Kind::Imp) || value.is(Kind::Text); };
-    if (a != b && a.isReference() && b.isReference() && (mayHaveTwin(a) || mayHaveTwin(b)))
-        return std::nullopt;
-    return a == b;
+    if (!a.isReference() || !b.isReference())
+        return a.mayBeNull || b.mayBeNull ? std::nullopt : std::optional(a == b);
+    const auto same = areSame(a.orNull(false), b.orNull(false));
+    const bool hangsOnNull = same == true ? a.mayBeNull || b.mayBeNull : a.mayBeNull && b.mayBeNull;
+    return hangsOnNull ? std::nullopt : same;
 }
 
 } // namespace

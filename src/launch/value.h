@@ -20,6 +20,7 @@ struct Value {
         Text,     ///< A string that was made at run time, with the name `id` as its text.
         Method,   ///< The Program's slot `id`.
         Imp,      ///< The Program's implementation `id`.
+        Unlisted, ///< Any method that the list `id` does not name, or that method's selector. See method_lists.h.
     };
 
     /// Where a value came from.
@@ -28,7 +29,7 @@ struct Value {
         FromVariable = 2,
         FromAddress = 4,       ///< It is somewhere near a known address, as in a jump table.
         NotADelegate = 8,      ///< An object that was passed in, or was declared with a class and not as `id`.
-        PerhapsInherited = 16, ///< A Method of an unread class, which is only assumed to be that class's own.
+        PerhapsInherited = 16, ///< A Method of an unread or unknown class, which is only assumed to be its own.
     };
 
     static Value unknown(std::uint8_t taint = 0) { return {.taint = taint}; }

@@ -50,6 +50,10 @@ TEST(Values, ComparisonsAgreeWithTheProcessors) {
 TEST(Values, WhatMayBeNullDecidesNothing) {
     EXPECT_EQ((Flags{kSelector, Value::of(0)}.hold(Condition::Equal)), false);
     EXPECT_EQ((Flags{kSelector.orNull(), Value::of(0)}.hold(Condition::Equal)), std::nullopt);
+    const Value another = Value::of(Kind::Selector, 8);
+    EXPECT_EQ((Flags{kSelector.orNull(), kSelector}.hold(Condition::Equal)), std::nullopt);
+    EXPECT_EQ((Flags{kSelector.orNull(), another.orNull()}.hold(Condition::Equal)), std::nullopt);
+    EXPECT_EQ((Flags{kSelector.orNull(), another}.hold(Condition::Equal)), false);
     State state;
     state.registers[3] = kSelector.orNull();
     state.stack.set(16, kSelector.orNull());
