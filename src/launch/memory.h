@@ -55,6 +55,11 @@ private:
         bool mayBeWritten = false; ///< It is a variable's value in the file.
     };
 
+    /// LLVM's hash of a number hardly depends on its top bits, which are all that tell two allocations apart.
+    struct KeyInfo : llvm::DenseMapInfo<std::uint64_t> {
+        static unsigned getHashValue(std::uint64_t key) { return DenseMapInfo::getHashValue(key ^ key >> 32); }
+    };
+
     [[nodiscard]] std::optional<std::uint64_t> keyOf(Value address) const;
     Value wordAt(const State& state, Value address);
     Value unwritten(std::uint64_t key);
@@ -65,7 +70,7 @@ private:
     Variables variables_;
     unsigned pointerSize_;
     Value flags_;
-    llvm::DenseMap<std::uint64_t, LastingWord> words_; ///< Those that were committed, or read from a file.
+    llvm::DenseMap<std::uint64_t, LastingWord, KeyInfo> words_; ///< Those that were committed, or read from a file.
     llvm::DenseMap<std::uint64_t, Value> committedMethods_;
 };
 
