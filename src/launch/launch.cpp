@@ -20,6 +20,11 @@ bool callsSwizzlingFunction(const Image* image) {
                                [&](std::string_view name) { return !codeOf(*image)->sitesOfImport(name).empty(); });
 }
 
+/// Clang links this into each image that is built for code coverage. It only writes counters to a file, in long loops.
+bool isCoverageRuntime(const Call& call) {
+    return call.initializer.name == "_GLOBAL__sub_I_InstrProfilingRuntime.cpp";
+}
+
 } // namespace
 
 bool isArcLite(const Call& call) {
@@ -33,7 +38,7 @@ Launch::Launch(const Runtime& runtime)
     for (Call& call : calls_) {
         if (call.image->info().isSystem)
             call.swizzling = {.verdict = Verdict::Unknown, .isWhole = false};
-        else if (maySwizzle && !isArcLite(call))
+        else if (maySwizzle && !isArcLite(call) && !isCoverageRuntime(call))
             follow(call);
     }
     std::ranges::stable_sort(hooks_, {}, [](const Hook& hook) { return hook.swizzle.when; });

@@ -255,6 +255,14 @@ TEST_F(Swizzles, ALoopThatNeverEndsIsUnknown) {
     EXPECT_THAT(columns(askProcess({"load-order", image}).at("calls"), {"swizzles"}), ElementsAre("-"));
 }
 
+TEST_F(Swizzles, TheCoverageRuntimeIsKnownNotToSwizzle) {
+    const std::string image = app("a", {R"(char *getenv(const char *);
+        __attribute__((constructor)) static void start(void) __asm__("__GLOBAL__sub_I_InstrProfilingRuntime.cpp");
+        static void start(void) { ((void (*)(void))getenv("X"))(); })",
+                                        sdk("Track", "start")});
+    EXPECT_THAT(columns(askProcess({"load-order", image}).at("calls"), {"swizzles"}), ElementsAre("false"));
+}
+
 TEST_F(Swizzles, ACallThroughAnUnknownPointerIsUnknown) {
     const std::string image =
         app("a", {"char *getenv(const char *);" +
