@@ -118,11 +118,16 @@ private:
                 .block = program_.blockOf(change.after)};
     }
 
-    /// Where the class is unknown, "add it, or else exchange it" takes both ways, and is still one hook.
+    /// Where the class is unknown or the addition may fail, "add it, or else exchange it" takes both ways, and is still
+    /// one hook.
     void add(std::vector<Hook>& hooks, Hook hook) const {
-        const bool isKnown = program_.slot(hook.change.slot).isKnown();
-        for (Hook& earlier : hooks | std::views::reverse | std::views::take(isKnown ? 0 : kNeighbours))
-            if (earlier.change.slot == hook.change.slot) {
+        const auto isOtherWay = [&](const MethodChange& earlier) {
+            if (!hook.changed.isKnown())
+                return earlier.slot == hook.change.slot;
+            return earlier.kind == Kind::Add && earlier.isConditional && earlier.hasEffectOf(hook.change);
+        };
+        for (Hook& earlier : hooks | std::views::reverse | std::views::take(kNeighbours))
+            if (isOtherWay(earlier.change)) {
                 const Imp replacement =
                     (earlier.swizzle.replacement.kind != Imp::Kind::Unknown ? earlier : hook).swizzle.replacement;
                 if (hook.helperSlot)

@@ -62,7 +62,7 @@ Value Invocation::result() const {
 }
 
 MethodTable Invocation::dispatchTable() const {
-    return {program, memory, state, machine.frames().empty() ? CodeAddress() : machine.frames().back().function};
+    return {machine, state};
 }
 
 MethodTable Invocation::methods() const {

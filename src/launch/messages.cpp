@@ -94,4 +94,8 @@ bool sendMessage(const Invocation& call, Value receiver, std::string_view select
     return sendMessage(call);
 }
 
+bool sendAllocAndInit(const Invocation& call) {
+    return sendMessage(call, call.argument(0), "alloc") && sendMessage(call, call.result(), "init");
+}
+
 } // namespace catscan

@@ -10,4 +10,7 @@ bool sendMessage(const Invocation& call, std::optional<Receiver> start = std::nu
 /// The same, for a function that stands for a message, as objc_alloc does.
 bool sendMessage(const Invocation& call, Value receiver, std::string_view selector);
 
+/// To the class that is the first argument.
+bool sendAllocAndInit(const Invocation& call);
+
 } // namespace catscan

@@ -1,5 +1,6 @@
 #include "launch/method_table.h"
 
+#include "launch/machine.h"
 #include "runtime/runtime.h"
 
 namespace catscan {
@@ -19,6 +20,9 @@ Value perhapsInherited(Value method) {
 
 } // namespace
 
+MethodTable::MethodTable(Machine& machine, State& state)
+    : machine_(machine), program_(machine.program), memory_(machine.memory), state_(state) {}
+
 const Value* MethodTable::changed(Receiver receiver, std::string_view selector) {
     if (!program_.nameRecord(program_.named(Kind::Selector, selector)).isHooked)
         return nullptr;
@@ -27,6 +31,18 @@ const Value* MethodTable::changed(Receiver receiver, std::string_view selector) 
 
 bool MethodTable::hasOwn(Receiver receiver, std::string_view selector) {
     return changed(receiver, selector) != nullptr || program_.runtime()->dispatch.implements(receiver, selector);
+}
+
+bool MethodTable::isPerhapsAdded(Receiver receiver, std::string_view selector) {
+    const Value* imp = changed(receiver, selector);
+    return imp != nullptr && imp->mayBeNull && !program_.runtime()->dispatch.implements(receiver, selector);
+}
+
+/// Before the runtime says that a method is missing, it lets the class add it.
+bool MethodTable::mayResolve(Receiver receiver) {
+    const std::string_view resolver = receiver.side == Side::Class ? "resolveClassMethod:" : "resolveInstanceMethod:";
+    const Value imp = impFor({receiver.cls, Side::Class}, program_.named(Kind::Selector, resolver));
+    return !imp.isNull() && !program_.imp(imp).isOutsideInputs();
 }
 
 std::optional<Receiver> MethodTable::homeOf(Receiver receiver, std::string_view selector) {
@@ -106,7 +122,17 @@ Value MethodTable::getInstanceMethod(Value cls, Value selector) {
     if (!home) {
         // NSObject's private methods are not looked for through a class of the app's.
         const bool isAbsent = !unread || (unread->cls->isRoot() && unread->cls != asked.receiver->cls);
-        return isAbsent ? Value::of(0) : perhapsInherited(methodAt(unread).orNull());
+        if (isAbsent && !mayResolve(*asked.receiver))
+            return Value::of(0);
+        return perhapsInherited(methodAt(isAbsent ? asked.receiver : unread).orNull());
+    }
+    // If the class may be absent, that is most likely why the method was only perhaps added.
+    if (!cls.mayBeNull && isPerhapsAdded(*home, asked.selector)) {
+        Value method = methodAt(home);
+        if (!home->super() || !homeOf(*home->super(), asked.selector))
+            return method.orNull();
+        method.taint = Value::PerhapsAdded;
+        return method.orNull(selector.mayBeNull);
     }
     // Apple's classes override much that they do not declare, so the nearest is taken to have its own.
     const bool isApples = home->cls->isExternal() && program_.imp(impAt(*home, asked.selector)).isOutsideInputs();
@@ -118,12 +144,13 @@ Value MethodTable::getInstanceMethod(Value cls, Value selector) {
 Value MethodTable::getOwnMethod(Value cls, Value selector) {
     const Value method = getInstanceMethod(cls, selector);
     const Slot asked = slotFor(cls, selector);
-    if (!asked.isKnown() || hasOwn(*asked.receiver, asked.selector))
+    if (!asked.isKnown())
         return method;
-    // A class that was not read may have any method of Apple's, but not one that only the inputs have heard of.
-    const bool mayHaveIt =
-        slotOf(method, false).receiver == asked.receiver && !program_.isOnlyTheInputs(asked.selector);
-    return mayHaveIt ? method.orNull() : Value::of(0);
+    if (hasOwn(*asked.receiver, asked.selector))
+        return method.orNull(method.mayBeNull || isPerhapsAdded(*asked.receiver, asked.selector));
+    // A class that was not read may have any method of Apple's, whose private names mostly start with an underscore.
+    const bool mayBeApples = asked.selector.starts_with('_') || !program_.isOnlyTheInputs(asked.selector);
+    return mayBeApples && slotOf(method, false).receiver == asked.receiver ? method.orNull() : Value::of(0);
 }
 
 Value MethodTable::getImplementation(Value method) {
@@ -142,12 +169,26 @@ Value MethodTable::getImplementation(Value method) {
 }
 
 void MethodTable::change(MethodChange change) {
-    change.site = site_;
     if (const Slot& slot = program_.slot(change.slot); slot.isKnown()) {
         program_.nameRecord(program_.named(Kind::Selector, slot.selector)).isHooked = true;
         state_.methods.set(change.slot, change.after.orNull(change.isConditional));
     }
+    record(change);
+}
+
+void MethodTable::record(MethodChange change) {
+    if (!machine_.frames().empty())
+        change.site = machine_.frames().back().function;
     state_.changes.edit().push_back(change);
+}
+
+/// Whether a change to this Method may miss the slot that it stands for.
+bool MethodTable::mayMiss(Value method) {
+    const bool mayBeSuperclasses = (method.taint & Value::PerhapsAdded) != 0;
+    // The change to the superclass is not followed.
+    if (mayBeSuperclasses)
+        machine_.loseTrack();
+    return mayBeSuperclasses || (method.mayBeNull && slotOf(method, false).isKnown());
 }
 
 Value MethodTable::setImplementation(Value method, Value function) {
@@ -159,7 +200,7 @@ Value MethodTable::setImplementation(Value method, Value function) {
             .asked = program_.numberOf(slotOf(method, true)),
             .before = before.orNull(false),
             .after = program_.asImp(function),
-            .isConditional = method.mayBeNull && slotOf(method, false).isKnown()});
+            .isConditional = mayMiss(method)});
     return before;
 }
 
@@ -168,8 +209,7 @@ void MethodTable::exchangeImplementations(Value first, Value second) {
         return;
     const std::array methods{first, second};
     const std::array imps{getImplementation(first).orNull(false), getImplementation(second).orNull(false)};
-    const bool isConditional =
-        std::ranges::any_of(methods, [&](Value method) { return method.mayBeNull && slotOf(method, false).isKnown(); });
+    const bool isConditional = std::ranges::count_if(methods, [&](Value method) { return mayMiss(method); }) != 0;
     for (const std::size_t index : {0, 1})
         change({.kind = MethodChange::Kind::Exchange,
                 .slot = program_.numberOf(slotOf(methods[index], false)),
@@ -183,7 +223,9 @@ void MethodTable::exchangeImplementations(Value first, Value second) {
 
 Value MethodTable::addMethod(Value cls, Value selector, Value function) {
     const Slot slot = slotFor(cls, selector);
-    if (cls.isNull() || selector.isNull() || (slot.isKnown() && hasOwn(*slot.receiver, slot.selector)))
+    const bool mayFail = slot.isKnown() && hasOwn(*slot.receiver, slot.selector);
+    if (cls.isNull() || selector.isNull() ||
+        (mayFail && (cls.mayBeNull || !isPerhapsAdded(*slot.receiver, slot.selector))))
         return Value::of(0);
     Value before = slot.isKnown() ? find(*slot.receiver, slot.selector).imp : Value::unknown();
     // Code that adds an unread class's method to it again, or keeps it aside, shows that it expects one.
@@ -191,23 +233,29 @@ Value MethodTable::addMethod(Value cls, Value selector, Value function) {
         program_.imp(function).selector == slot.selector)
         before = function.orNull(false);
     const std::uint32_t number = program_.numberOf(slot);
-    change({.kind = MethodChange::Kind::Add,
-            .slot = number,
-            .asked = number,
-            .before = before,
-            .after = program_.asImp(function),
-            .isConditional = cls.mayBeNull});
-    return slot.isKnown() ? Value::of(1) : Value::unknown();
+    const MethodChange added{.kind = MethodChange::Kind::Add,
+                             .slot = number,
+                             .asked = number,
+                             .before = before,
+                             .after = program_.asImp(function),
+                             .isConditional = cls.mayBeNull || mayFail};
+    // The table can hold only one of two methods that were each perhaps added, so it keeps the first.
+    if (mayFail)
+        record(added);
+    else
+        change(added);
+    return slot.isKnown() && !mayFail ? Value::of(1) : Value::unknown();
 }
 
 Value MethodTable::replaceMethod(Value cls, Value selector, Value function) {
     const Slot slot = slotFor(cls, selector);
-    const Value method = getInstanceMethod(cls, selector);
+    Value method = getInstanceMethod(cls, selector);
     if (slot.isKnown() && slotOf(method, false).receiver != slot.receiver) {
         addMethod(cls, selector, function);
         return Value::of(0);
     }
     // It succeeds whether or not the method is there.
+    method.taint &= ~Value::PerhapsAdded;
     const Value before = setImplementation(method.orNull(cls.mayBeNull), function);
     return before.orNull(method.mayBeNull);
 }

@@ -4,15 +4,15 @@
 
 namespace catscan {
 
+class Machine;
+
 /// The dispatch table as code sees and changes it: objc4's functions on methods, for one State.
 ///
 /// A class that was not read may have any method. One that code asks such a class for is assumed to be there, and the
 /// Method may be null, so that code which tests for it is followed both ways.
 class MethodTable {
 public:
-    /// `site` is the function that is calling the runtime.
-    MethodTable(Program& program, Memory& memory, State& state, CodeAddress site)
-        : program_(program), memory_(memory), state_(state), site_(site) {}
+    MethodTable(Machine& machine, State& state);
 
     struct Found {
         Value imp; ///< Null if nothing that is known answers.
@@ -36,17 +36,22 @@ public:
 private:
     const Value* changed(Receiver receiver, std::string_view selector);
     bool hasOwn(Receiver receiver, std::string_view selector);
+    /// Whether it has its own on only some of the paths that led here.
+    bool isPerhapsAdded(Receiver receiver, std::string_view selector);
+    bool mayResolve(Receiver receiver);
     std::optional<Receiver> homeOf(Receiver receiver, std::string_view selector);
     Value impAt(Receiver home, std::string_view selector);
     Value impAtStart(Receiver home, std::string_view selector);
     Slot slotFor(Value cls, Value selector);
     Slot slotOf(Value method, bool asked);
     void change(MethodChange change);
+    void record(MethodChange change);
+    bool mayMiss(Value method);
 
+    Machine& machine_;
     Program& program_;
     Memory& memory_;
     State& state_;
-    CodeAddress site_;
 };
 
 } // namespace catscan

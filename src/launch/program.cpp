@@ -221,6 +221,17 @@ std::optional<Receiver> Program::receiverOf(Value object) {
     return textOf(object) ? classOf(classNamed("NSString")) : std::nullopt;
 }
 
+std::optional<Receiver> Program::exactClassOf(Value object) {
+    const Allocation* allocation = allocationOf(object);
+    const bool isExact = allocation != nullptr ? allocation->isClassExact : !textOf(object);
+    return isExact ? receiverOf(object) : std::nullopt;
+}
+
+void Program::forgetExactClassOf(Value object) {
+    if (allocationOf(object) != nullptr)
+        allocations_[object.id - stackSpace() - 1].isClassExact = false;
+}
+
 const RuntimeClass* Program::classOfMethod(std::uint32_t image, const MethodAt& method) {
     if (runtime_ != nullptr && method.owner->isCategory())
         return runtime_->bind(*images_[image], static_cast<const Category*>(method.owner)->cls);

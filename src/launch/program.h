@@ -32,6 +32,7 @@ struct Slot {
 /// An object, an array, a list of methods or a block's copy.
 struct Allocation {
     const RuntimeClass* cls = nullptr;
+    bool isClassExact = true; ///< Otherwise it may be of a subclass that nothing names.
     bool isZeroed = true;
     bool isBlock = false;
     std::optional<std::vector<Value>> elements; ///< Of an NSArray that cannot change.
@@ -115,6 +116,10 @@ public:
     [[nodiscard]] bool wasAllocated(const RuntimeClass& cls) const { return allocatedClasses_.contains(&cls); }
     /// What a message to this object is looked up in.
     std::optional<Receiver> receiverOf(Value object);
+    /// object_getClass. Nothing if the object may be of a subclass, as those of Apple's class clusters are.
+    std::optional<Receiver> exactClassOf(Value object);
+    /// For an object whose class is changed, on any path.
+    void forgetExactClassOf(Value object);
     /// Null if it is missing.
     const RuntimeClass* classOfMethod(std::uint32_t image, const MethodAt& method);
 

@@ -38,8 +38,8 @@ Value metaclassOf(Call call, Value cls) {
 }
 
 Value classOfObject(Call call, Value object) {
-    const auto receiver = call.program.receiverOf(object);
-    return receiver ? call.program.classValue(*receiver).orNull(object.mayBeNull) : unknownFrom(object);
+    const auto cls = call.program.exactClassOf(object);
+    return cls ? call.program.classValue(*cls).orNull(object.mayBeNull) : unknownFrom(object);
 }
 
 bool getSuperclass(Call call) {
@@ -79,14 +79,15 @@ bool sendToSuper(Call call, bool holdsOwnClass) {
 }
 
 /// The token is -1 once the action has run.
-template <typename Action>
-bool once(Call call, Action action) {
+bool once(Call call, Model action) {
     const Value token = call.argument(0);
     const Value done = Value::of(~std::uint64_t{0});
-    if (call.memory.loadPointer(call.state, token) == truncate(done, call.memory.pointerSize(), false, 0))
+    const Value before = call.memory.loadPointer(call.state, token);
+    if (before == truncate(done, call.memory.pointerSize(), false, 0))
         return call.finish({});
     call.memory.storePointer(call.state, token, done);
-    return action() && call.finish({});
+    const bool hasRunOnSomePaths = call.program.isInImage(token) && before == Value::unknown();
+    return (hasRunOnSomePaths ? call.perhaps(action) : action(call)) && call.finish({});
 }
 
 bool makeClassPair(Call call) {
@@ -149,6 +150,12 @@ constexpr std::array kClassesAndSelectors{
                                            [](Receiver cls) { return Value::of(cls.side == Side::Class ? 1 : 0); }));
           }},
     Entry{"object_getClass", [](Call call) { return call.finish(classOfObject(call, call.argument(0))); }},
+    Entry{"object_setClass",
+          [](Call call) {
+              const Value before = classOfObject(call, call.argument(0));
+              call.program.forgetExactClassOf(call.argument(0));
+              return call.finish(before);
+          }},
     Entry{"class_getSuperclass", getSuperclass},
     Entry{"objc_allocateClassPair", makeClassPair},
     Entry{"objc_loadClassref",
@@ -209,11 +216,9 @@ constexpr std::array kMessages{
     Entry{"objc_msgSend objc_msgSend_fpret", [](Call call) { return sendMessage(call); }},
     Entry{"objc_msgSendSuper", [](Call call) { return sendToSuper(call, false); }},
     Entry{"objc_msgSendSuper2", [](Call call) { return sendToSuper(call, true); }},
-    Entry{"objc_alloc objc_allocWithZone", [](Call call) { return sendMessage(call, call.argument(0), "alloc"); }},
-    Entry{"objc_alloc_init",
-          [](Call call) {
-              return sendMessage(call, call.argument(0), "alloc") && sendMessage(call, call.result(), "init");
-          }},
+    Entry{"objc_alloc", [](Call call) { return sendMessage(call, call.argument(0), "alloc"); }},
+    Entry{"objc_allocWithZone", [](Call call) { return sendMessage(call, call.argument(0), "allocWithZone:"); }},
+    Entry{"objc_alloc_init", sendAllocAndInit},
     Entry{"objc_opt_new", [](Call call) { return sendMessage(call, call.argument(0), "new"); }},
     Entry{"objc_opt_class", [](Call call) { return sendMessage(call, call.argument(0), "class"); }},
     Entry{"objc_opt_self", [](Call call) { return sendMessage(call, call.argument(0), "self"); }},
@@ -261,11 +266,16 @@ constexpr std::array kOwnership{
 };
 
 constexpr std::array kLibSystem{
-    Entry{"dispatch_once", [](Call call) { return once(call, [&] { return call.callBlock(call.argument(1)); }); }},
+    Entry{"dispatch_once",
+          [](Call call) { return once(call, [](Call first) { return first.callBlock(first.argument(1)); }); }},
     Entry{"dispatch_once_f",
-          [](Call call) { return once(call, [&] { return call.call(call.argument(2), {call.argument(1)}); }); }},
+          [](Call call) {
+              return once(call, [](Call first) { return first.call(first.argument(2), {first.argument(1)}); });
+          }},
     Entry{"swift_once pthread_once",
-          [](Call call) { return once(call, [&] { return call.call(call.argument(1), {call.argument(2)}); }); }},
+          [](Call call) {
+              return once(call, [](Call first) { return first.call(first.argument(1), {first.argument(2)}); });
+          }},
     Entry{"dispatch_sync dispatch_barrier_sync dispatch_async_and_wait",
           [](Call call) { return call.callBlock(call.argument(1)) && call.finish({}); }},
     Entry{"dispatch_sync_f",

@@ -43,13 +43,20 @@ Outcome performSelector(Call call) {
                                                                                      : sendMessage(call);
 }
 
+/// Many of Apple's classes make objects of private subclasses, and nothing says which do.
+bool mayBeClassCluster(const RuntimeClass& cls) {
+    return (cls.isExternal() || cls.isSystem()) && !cls.isRoot();
+}
+
 Outcome classMethod(Call call, std::string_view selector, Receiver cls) {
     if (selector == "class")
         return call.finish(call.argument(kSelf));
-    if (selector == "alloc" || selector == "allocWithZone:")
-        return call.finish(call.program.allocate({.cls = cls.cls}));
     if (selector == "new")
-        return sendMessage(call, call.program.allocate({.cls = cls.cls}), "init");
+        return sendAllocAndInit(call);
+    if (selector == "alloc")
+        return sendMessage(call, call.argument(kSelf), "allocWithZone:");
+    if (selector == "allocWithZone:")
+        return call.finish(call.program.allocate({.cls = cls.cls, .isClassExact = !mayBeClassCluster(*cls.cls)}));
     if (selector == "instancesRespondToSelector:")
         return call.finish(isNotNull(methodFor(call, cls)));
     if (selector == "instanceMethodForSelector:")
@@ -71,6 +78,8 @@ Outcome objectMethod(Call call, std::string_view selector) {
         return performSelector(call);
     if (!receiver)
         return std::nullopt;
+    if ((selector == "class" || selector == "superclass") && !call.program.exactClassOf(self))
+        return call.finish(Value::unknown());
     if (selector == "class")
         return call.finish(call.program.classValue({receiver->cls, Side::Instance}));
     if (selector == "superclass" && receiver->cls->superclass != nullptr)
@@ -167,21 +176,32 @@ bool enumerate(Call call, const std::vector<Value>& elements) {
     return call.finish(Value::of(elements.size()));
 }
 
+bool enumerateUsingBlock(Call call, const std::vector<Value>& elements) {
+    const Value block = call.argument(kFirst);
+    const Value stop = call.program.allocate({});
+    for (std::size_t index = 0; index < elements.size(); ++index) {
+        const Value hasStopped = call.memory.load(call.state, stop, 1);
+        if (hasStopped.isNumber() && !hasStopped.isNull())
+            break;
+        const auto visit = [&](Call each) { return each.callBlock(block, {elements[index], Value::of(index), stop}); };
+        if (!(hasStopped.isNull() ? visit(call) : call.perhaps(visit)))
+            return false;
+    }
+    return call.finish({});
+}
+
 Outcome arrayMethod(Call call, std::string_view selector) {
     const auto cls = call.program.classOf(call.argument(kSelf));
     const Value first = call.argument(kFirst);
     if (const Value count = call.argument(kFirst + 1); cls && cls->cls->name == "NSArray" &&
                                                        selector == "arrayWithObjects:count:" && count.isNumber() &&
                                                        count.number <= kLongestArray)
-        return call.finish(call.program.allocate({.cls = cls->cls, .elements = readElements(call, first, count)}));
+        return call.finish(call.program.allocate(
+            {.cls = cls->cls, .isClassExact = false, .elements = readElements(call, first, count)}));
 
     const auto elements = elementsOf(call, call.argument(kSelf));
-    if (selector == "enumerateObjectsUsingBlock:" && elements) {
-        for (std::size_t index = 0; index < elements->size(); ++index)
-            if (!call.callBlock(first, {(*elements)[index], Value::of(index), Value::unknown()}))
-                return false;
-        return call.finish({});
-    }
+    if (selector == "enumerateObjectsUsingBlock:" && elements)
+        return enumerateUsingBlock(call, *elements);
     if (selector.starts_with("enumerate") && selector.ends_with("UsingBlock:") && call.functionOfBlock(first)) {
         const Value element = Value::unknown(call.argument(kSelf).taint);
         return call.perhaps(

@@ -50,7 +50,9 @@ std::optional<bool> areSame(Value a, Value b) {
         return std::nullopt;
     // A Method is the same one, whichever subclass it was asked of.
     if (a.is(Kind::Method) && b.is(Kind::Method))
-        return ((a.taint | b.taint) & Value::PerhapsInherited) != 0 ? std::nullopt : std::optional(a.id == b.id);
+        return ((a.taint | b.taint) & (Value::PerhapsInherited | Value::PerhapsAdded)) != 0
+                   ? std::nullopt
+                   : std::optional(a.id == b.id);
     // Two implementations may be one function, and two strings one object.
     const auto mayHaveTwin = [](Value value) { return value.is(Kind::Imp) || value.is(Kind::Text); };
     return a != b && (mayHaveTwin(a) || mayHaveTwin(b)) ? std::nullopt : std::optional(a == b);

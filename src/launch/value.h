@@ -30,6 +30,7 @@ struct Value {
         FromAddress = 4,       ///< It is somewhere near a known address, as in a jump table.
         NotADelegate = 8,      ///< An object that was passed in, or was declared with a class and not as `id`.
         PerhapsInherited = 16, ///< A Method of an unread or unknown class, which is only assumed to be its own.
+        PerhapsAdded = 32,     ///< A Method that only some paths added. On the others it is a superclass's.
     };
 
     static Value unknown(std::uint8_t taint = 0) { return {.taint = taint}; }

@@ -65,5 +65,95 @@ TEST_F(Swizzles, AnInheritedMethodIsItsSuperclassesMethod) {
                 ElementsAre("Sub first launch false"));
 }
 
+const std::string kPerhapsAdd = R"(if (getenv("X")) class_addMethod([Sub class], @selector(first), puts, "");)";
+
+TEST_F(Swizzles, WhatWasPerhapsAddedDecidesNoTest) {
+    const auto hooksIf = [&](const char* test) {
+        return hooksOfLoad(fmt::format(R"({} if (getenv("X")) class_addMethod([Sub class], @selector(marker), puts, "");
+                if ({}) SWAP([NSView class], layout, a_layout))",
+                                       kPerhapsAdd, test),
+                           kMethodLists);
+    };
+    for (const char* test :
+         {"!class_getInstanceMethod([Sub class], @selector(marker))", "!own([Sub class], @selector(first))",
+          R"(class_addMethod([Sub class], @selector(marker), puts, ""))",
+          "class_getInstanceMethod([Sub class], @selector(first)) == class_getInstanceMethod([Own class], "
+          "@selector(first))"})
+        EXPECT_THAT(hooksIf(test), Contains("NSView layout launch true")) << test;
+}
+
+TEST_F(Swizzles, AChangeToWhatWasPerhapsAddedMayBeToTheSuperclass) {
+    const std::string image = app(
+        "a",
+        {"char *getenv(const char *);" + kMethodLists +
+         category("NSView", "A",
+                  "+ (void)load {" + kPerhapsAdd +
+                      "method_setImplementation(class_getInstanceMethod([Sub class], @selector(first)), getenv); }")});
+    EXPECT_EQ(answer({image}, "-[Own first]").at("after_launch").at("certain"), false);
+}
+
+TEST_F(Swizzles, AddingOrElseExchangingWhatWasPerhapsAddedIsOneHook) {
+    EXPECT_THAT(hooksOfLoad(kPerhapsAdd + R"(Class cls = [Sub class]; SEL name = @selector(first);
+        Method old = class_getInstanceMethod(cls, name), mine = class_getInstanceMethod(cls, @selector(b_first));
+        if (class_addMethod(cls, name, method_getImplementation(mine), ""))
+            class_replaceMethod(cls, @selector(b_first), method_getImplementation(old), "");
+        else
+            method_exchangeImplementations(old, mine);)",
+                            kMethodLists + "void *method_getImplementation(Method);" +
+                                category("Sub", "B", "- (void)b_first SAY")),
+                ElementsAre("Sub first launch true", "Sub first launch true"));
+}
+
+TEST_F(Swizzles, TheClassOfAnObjectIsNotAlwaysTheOneThatMadeIt) {
+    const std::string classes = R"(Class object_getClass(id), object_setClass(id, Class);
+        @interface NSObject (Making) + (id)new; + (id)allocWithZone:(void *)zone; @end
+        @interface Plain : NSObject @end @implementation Plain - (void)run {} @end
+        @interface Private : Plain @end @implementation Private - (void)run {} @end
+        @interface Cluster : NSObject @end @implementation Cluster
+        + (id)allocWithZone:(void *)zone { return [Private allocWithZone:zone]; } @end)";
+    const auto hooksOn = [&](const char* object) {
+        return hooksOfLoad(
+            fmt::format(R"(id object = {}; class_replaceMethod(object_getClass(object), @selector(run), other, "");)",
+                        object),
+            classes);
+    };
+    EXPECT_THAT(hooksOn("[Plain new]"), ElementsAre("Plain run launch false"));
+    EXPECT_THAT(hooksOn("[Cluster new]"), ElementsAre("Private run launch false"));
+    for (const char* object : {"[NSArray new]", R"(@"text")", "[Plain new]; object_setClass(object, [Private class])"})
+        EXPECT_THAT(hooksOn(object), ElementsAre("- run launch false")) << object;
+}
+
+TEST_F(Swizzles, ABlockCanStopAnEnumeration) {
+    const auto hooksIfStopIs = [&](const char* stop) {
+        return hooksOfLoad(fmt::format(R"(id classes[] = {{[NSView class], [UIView class]}};
+            [[NSArray arrayWithObjects:classes count:2] enumerateObjectsUsingBlock:^(id cls, long index, char *stop) {{
+                class_replaceMethod(cls, @selector(description), other, ""); *stop = {}; }}];)",
+                                       stop),
+                           R"(@interface NSArray (Loops) + (id)arrayWithObjects:(id *)objects count:(long)count;
+            - (void)enumerateObjectsUsingBlock:(void (^)(id, long, char *))block; @end)");
+    };
+    const char* first = "NSView description launch false";
+    EXPECT_THAT(hooksIfStopIs("0"), ElementsAre(first, "UIView description launch false"));
+    EXPECT_THAT(hooksIfStopIs("1"), ElementsAre(first));
+    EXPECT_THAT(hooksIfStopIs(R"(getenv("X") != 0)"), ElementsAre(first, "UIView description launch true"));
+}
+
+TEST_F(Swizzles, AOnceThatHasPerhapsRunPerhapsRunsAgain) {
+    EXPECT_THAT(hooksOfLoad(R"(if (getenv("X")) hook(@selector(layout)); hook(@selector(display));)",
+                            R"(void hook(SEL name) { static long token; dispatch_once(&token, ^{
+                                method_setImplementation(class_getInstanceMethod([NSView class], name), other); }); })"),
+                ElementsAre("NSView display launch true", "NSView layout launch true"));
+}
+
+TEST_F(Swizzles, AClassMayResolveTheMethodThatIsAskedFor) {
+    const auto hooksWith = [&](const char* methods) {
+        return hooksOfLoad("method_setImplementation(class_getInstanceMethod([Lazy class], @selector(run)), other);",
+                           fmt::format("@interface Lazy : NSObject @end @implementation Lazy {} @end", methods));
+    };
+    EXPECT_THAT(hooksWith(""), IsEmpty());
+    EXPECT_THAT(hooksWith("+ (char)resolveInstanceMethod:(SEL)name { return getenv(\"X\") != 0; }"),
+                ElementsAre("Lazy run launch true"));
+}
+
 } // namespace
 } // namespace catscan::test

@@ -22,7 +22,7 @@ Toolchain::Toolchain(Path folder, Encoding encoding) : folder_(std::move(folder)
     symbols: [ __objc_empty_cache, __objc_empty_vtable, _objc_msgSend, _objc_msgSendSuper2, _objc_opt_class,
                _objc_setAssociatedObject, _objc_getAssociatedObject, _objc_getProperty, _objc_setProperty_nonatomic_copy,
                _class_getInstanceMethod, _method_exchangeImplementations, _method_setImplementation,
-               _class_copyMethodList, _method_getName, _sel_isEqual,
+               _class_copyMethodList, _method_getName, _sel_isEqual, _object_setClass, _objc_allocWithZone,
                _class_replaceMethod, _class_addMethod, _sel_registerName, _sel_getUid, _objc_getClass, _objc_lookUpClass,
                _objc_getMetaClass, _object_getClass, _class_getSuperclass, _class_getClassMethod, _objc_retain,
                _class_getMethodImplementation, _method_getImplementation, _method_getTypeEncoding, _objc_release,
