@@ -91,6 +91,7 @@ struct AfterLaunch {
     bool certain = true;
     bool isEndingCertain = true;      ///< Every path that was followed ends that way, whatever else is uncertain.
     std::vector<std::string> caveats; ///< Why it is not certain, beyond what the lookup itself leaves open.
+    bool mayBeSwizzled = false;       ///< A hook whose class or selector is unknown may be on it.
 };
 
 /// "returns"

@@ -253,6 +253,10 @@ std::optional<ImportedSymbol> ImageCode::importAt(std::uint64_t address) const {
     return layout_->importAt(address);
 }
 
+bool ImageCode::imports(std::string_view symbol) const {
+    return !sitesOfImport(symbol).empty() || std::ranges::count(slice_.pointers->imports, symbol, &Import::symbol) != 0;
+}
+
 std::span<const std::uint64_t> ImageCode::sitesOfImport(std::string_view symbol) const {
     const auto found = layout_->importSites().find(symbol);
     return found != layout_->importSites().end() ? std::span(found->second.data(), found->second.size())

@@ -91,6 +91,8 @@ public:
 
     /// The symbol that a stub jumps to. In an object file, each undefined symbol is given an address too.
     [[nodiscard]] std::optional<ImportedSymbol> importAt(std::uint64_t address) const;
+    /// Whether code or data refers to it.
+    [[nodiscard]] bool imports(std::string_view symbol) const;
     /// The addresses by which code refers to an import: its stubs and pointers.
     [[nodiscard]] std::span<const std::uint64_t> sitesOfImport(std::string_view symbol) const;
     [[nodiscard]] std::optional<std::uint64_t> exportedAddress(std::string_view symbol) const;

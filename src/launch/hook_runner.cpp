@@ -46,6 +46,25 @@ Run follow(Program& program, Memory& memory, CodeAddress function, const std::se
 HookRunner::Workspace::Workspace(const Runtime& runtime)
     : program(runtime.imagesInLoadOrder(), &runtime), memory(program, Memory::Variables::Unknown) {}
 
+/// A method was run with its own class for `self`, and a caller may send it to a subclass instead.
+void HookRunner::markHooksOnSelf(Program& program, Run& run) const {
+    const MethodAt* method = program.code(run.function.image).methods().at(run.function.address);
+    // It is Apple's code that sends its own selectors.
+    if (method == nullptr || run.hooks.empty() || program.isApples(method->selector))
+        return;
+    const auto findSuperclasses = [&] {
+        llvm::DenseSet<const RuntimeClass*> found;
+        for (const RuntimeClass* cls : runtime_.classes())
+            while (cls->superclass != nullptr && found.insert(cls->superclass).second)
+                cls = cls->superclass;
+        return found;
+    };
+    const RuntimeClass* own = program.classOfMethod(run.function.image, *method);
+    for (Hook& hook : run.hooks)
+        hook.mayBeOnSubclass = hook.asked.receiver && hook.asked.receiver->cls == own && !own->isRoot() &&
+                               superclasses_.get(findSuperclasses).contains(own);
+}
+
 Run HookRunner::run(CodeAddress function, const std::set<CodeAddress>& leads, std::uint64_t steps) {
     std::unique_lock lock(mutex_);
     if (idle_.empty())
@@ -53,6 +72,7 @@ Run HookRunner::run(CodeAddress function, const std::set<CodeAddress>& leads, st
     Workspace* workspace = idle_.pop_back_val();
     lock.unlock();
     Run run = follow(workspace->program, workspace->memory, function, leads, steps);
+    markHooksOnSelf(workspace->program, run);
     lock.lock();
     idle_.push_back(workspace);
     return run;

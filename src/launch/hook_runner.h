@@ -37,7 +37,10 @@ private:
         Memory memory;
     };
 
+    void markHooksOnSelf(Program& program, Run& run) const;
+
     const Runtime& runtime_;
+    Lazy<llvm::DenseSet<const RuntimeClass*>> superclasses_;
     std::mutex mutex_;
     std::deque<Workspace> workspaces_;
     llvm::SmallVector<Workspace*> idle_;

@@ -84,7 +84,7 @@ public:
                 const Imp& imp = hook.swizzle.replacement;
                 const bool isBlind = hook.swizzle.className.empty() && hook.swizzle.selector.empty();
                 if (seen.emplace(placeOf(hook), isBlind ? nullptr : imp.image, isBlind ? 0 : imp.address).second)
-                    hooks.emplace_back(hook).swizzle.by = installerOf(hook, run);
+                    hooks.push_back(withInstaller(hook, run));
             }
         return hooks;
     }
@@ -141,16 +141,22 @@ private:
         return takenOver;
     }
 
-    /// The innermost function that knew as much of the hook. A caller that settles nothing more is not the one to name.
-    [[nodiscard]] Swizzle::Installer installerOf(const Hook& hook, const Run& run) const {
+    /// Names the innermost function that knew as much of the hook. A caller that settles nothing more is not the one to
+    /// name, and nor do its tests count.
+    [[nodiscard]] Hook withInstaller(Hook hook, const Run& run) const {
         const Run* innermost = &run;
-        for (const CodeAddress& lead : run.leads)
-            if (const Run* own = lastRuns_.lookup(lead); own != nullptr &&
-                                                         own->leads.size() < innermost->leads.size() &&
-                                                         std::ranges::count(own->hooks, placeOf(hook), placeOf) != 0)
+        for (const CodeAddress& lead : run.leads) {
+            const Run* own = lastRuns_.lookup(lead);
+            if (own == nullptr || own->leads.size() >= innermost->leads.size())
+                continue;
+            if (const auto same = std::ranges::find(own->hooks, placeOf(hook), placeOf); same != own->hooks.end()) {
                 innermost = own;
+                hook.swizzle.isConditional = same->swizzle.isConditional;
+            }
+        }
         const auto [image, address] = innermost->function;
-        return {program_.images()[image], address, program_.code(image).nameOf(address)};
+        hook.swizzle.by = {program_.images()[image], address, program_.code(image).nameOf(address)};
+        return hook;
     }
 
     Program program_;

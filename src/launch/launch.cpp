@@ -20,6 +20,23 @@ bool callsSwizzlingFunction(const Image* image) {
                                [&](std::string_view name) { return !codeOf(*image)->sitesOfImport(name).empty(); });
 }
 
+/// Such calls are found when the code is run, but no search leads to them.
+bool swizzlesThroughPointer(const ImageCode& code) {
+    bool isLookedUp = false;
+    if (!code.sitesOfImport("_dlsym").empty())
+        code.forEachLiteral([&](std::string_view text, std::uint64_t) {
+            for (const std::string_view symbol : kSwizzlingFunctions)
+                isLookedUp |= text == symbol.substr(1);
+        });
+    return isLookedUp || std::ranges::any_of(kSwizzlingFunctions, [&](std::string_view symbol) {
+               return code.sitesOfImport(symbol).empty() && code.imports(symbol);
+           });
+}
+
+bool setsSuperclass(const Image* image) {
+    return !codeOf(*image)->sitesOfImport("_class_setSuperclass").empty();
+}
+
 /// Clang links this into each image that is built for code coverage. It only writes counters to a file, in long loops.
 bool isCoverageRuntime(const Call& call) {
     return call.initializer.name == "_GLOBAL__sub_I_InstrProfilingRuntime.cpp";
@@ -34,7 +51,12 @@ bool isArcLite(const Call& call) {
 Launch::Launch(const Runtime& runtime)
     : program_(runtime.imagesInLoadOrder(), &runtime), memory_(program_, Memory::Variables::AsInFile),
       allowance_(program_), calls_(runtime.calls()) {
-    const bool maySwizzle = runtime.mayLackCode() || std::ranges::any_of(program_.images(), callsSwizzlingFunction);
+    for (const Image* image : program_.images())
+        if (swizzlesThroughPointer(*codeOf(*image)))
+            swizzlingThroughPointer_.push_back(image->info().name);
+    const bool maySwizzle = runtime.mayLackCode() || !swizzlingThroughPointer_.empty() ||
+                            std::ranges::any_of(program_.images(), callsSwizzlingFunction) ||
+                            std::ranges::any_of(program_.images(), setsSuperclass);
     for (Call& call : calls_) {
         if (call.image->info().isSystem)
             call.swizzling = {.verdict = Verdict::Unknown, .isWhole = false};
@@ -100,6 +122,10 @@ std::optional<std::string> Launch::gap() const {
     if (!unfollowed_.empty())
         return fmt::format("some code of {} could not be followed, and may swizzle",
                            firstFew(unfollowed_ | std::views::transform(&Call::name), kMostNamed));
+    if (!swizzlingThroughPointer_.empty())
+        return fmt::format(
+            "the code of {} calls the runtime through a pointer, so it may install more hooks after launch",
+            firstFew(swizzlingThroughPointer_, kMostNamed));
     return std::nullopt;
 }
 
@@ -120,6 +146,7 @@ void Launch::addDoubts(Receiver receiver, std::string_view selector, AfterLaunch
             continue;
         if (!slot.receiver || lookUp(std::optional(receiver), [&](Receiver step) { return step == slot.receiver; })) {
             result.certain = false;
+            result.mayBeSwizzled = true;
             result.caveats.push_back(
                 fmt::format("{} hooks {}, which may be this", hook->swizzle.by.name, hook->swizzle.target()));
             break;

@@ -11,7 +11,7 @@ using Kind = Value::Kind;
 constexpr unsigned kOffsetBits = 40;
 constexpr std::uint32_t kMostSpaces = (1U << (64 - kOffsetBits)) - 1;
 /// Most of what a function fills in through a pointer lies within this.
-constexpr unsigned kFilledBytes = 128;
+constexpr unsigned kFilledBytes = 256;
 constexpr unsigned kLongestCopy = 2048;
 
 /// The stack grows down, and Cells grow best upwards.
@@ -125,6 +125,10 @@ void Memory::copy(State& state, Value to, Value from, std::uint64_t size) {
         const auto part = static_cast<unsigned>(std::min<std::uint64_t>(pointerSize_, size - offset));
         store(state, to.plus(offset), load(state, from.plus(offset), part), part);
     }
+}
+
+void Memory::forget(State& state, Value address, std::uint64_t size) {
+    copy(state, address, Value::unknown(), size);
 }
 
 void Memory::forgetNumbersAt(State& state, Value address) {

@@ -24,6 +24,8 @@ public:
     void store(State& state, Value address, Value value, unsigned size);
     void storePointer(State& state, Value address, Value value) { store(state, address, value, pointerSize_); }
     void copy(State& state, Value to, Value from, std::uint64_t size);
+    /// For memory that is filled in with what is not known.
+    void forget(State& state, Value address, std::uint64_t size);
     /// For memory that is handed to code that is not followed, which may fill it in.
     void forgetNumbersAt(State& state, Value address);
     /// Drops what is below the stack pointer.

@@ -38,13 +38,6 @@ bool MethodTable::isPerhapsAdded(Receiver receiver, std::string_view selector) {
     return imp != nullptr && imp->mayBeNull && !program_.runtime()->dispatch.implements(receiver, selector);
 }
 
-/// Before the runtime says that a method is missing, it lets the class add it.
-bool MethodTable::mayResolve(Receiver receiver) {
-    const std::string_view resolver = receiver.side == Side::Class ? "resolveClassMethod:" : "resolveInstanceMethod:";
-    const Value imp = impFor({receiver.cls, Side::Class}, program_.named(Kind::Selector, resolver));
-    return !imp.isNull() && !program_.imp(imp).isOutsideInputs();
-}
-
 std::optional<Receiver> MethodTable::homeOf(Receiver receiver, std::string_view selector) {
     Receiver last = receiver;
     const auto hasMethod = [&](Receiver step) { return hasOwn(last = step, selector); };
@@ -122,7 +115,7 @@ Value MethodTable::getInstanceMethod(Value cls, Value selector) {
     if (!home) {
         // NSObject's private methods are not looked for through a class of the app's.
         const bool isAbsent = !unread || (unread->cls->isRoot() && unread->cls != asked.receiver->cls);
-        if (isAbsent && !mayResolve(*asked.receiver))
+        if (isAbsent && !program_.runtime()->dispatch.mayResolve(*asked.receiver))
             return Value::of(0);
         return perhapsInherited(methodAt(isAbsent ? asked.receiver : unread).orNull());
     }

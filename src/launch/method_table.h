@@ -38,7 +38,6 @@ private:
     bool hasOwn(Receiver receiver, std::string_view selector);
     /// Whether it has its own on only some of the paths that led here.
     bool isPerhapsAdded(Receiver receiver, std::string_view selector);
-    bool mayResolve(Receiver receiver);
     std::optional<Receiver> homeOf(Receiver receiver, std::string_view selector);
     Value impAt(Receiver home, std::string_view selector);
     Value impAtStart(Receiver home, std::string_view selector);

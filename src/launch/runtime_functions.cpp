@@ -105,6 +105,21 @@ bool copyMemory(Call call) {
     return call.finish(call.argument(0));
 }
 
+/// sysctl and sysctlbyname fill in a buffer, whose size the next argument points at.
+bool fillBuffer(Call call, unsigned buffer) {
+    if (const Value size = call.memory.loadPointer(call.state, call.argument(buffer + 1)); size.isNumber())
+        call.memory.forget(call.state, call.argument(buffer), size.number);
+    return call.finishUnknown();
+}
+
+/// sscanf and fscanf
+bool scan(Call call) {
+    const std::string_view format = call.program.textOf(call.argument(1)).value_or("%");
+    for (unsigned index = 0; index < std::ranges::count(format, '%'); ++index)
+        call.memory.forgetNumbersAt(call.state, call.variadic(2, index));
+    return call.finish({});
+}
+
 bool compareStrings(Call call) {
     const auto a = call.program.textOf(call.argument(0));
     const auto b = call.program.textOf(call.argument(1));
@@ -157,6 +172,11 @@ constexpr std::array kClassesAndSelectors{
               return call.finish(before);
           }},
     Entry{"class_getSuperclass", getSuperclass},
+    Entry{"class_setSuperclass",
+          [](Call call) {
+              call.machine.loseTrack();
+              return call.finishUnknown();
+          }},
     Entry{"objc_allocateClassPair", makeClassPair},
     Entry{"objc_loadClassref",
           [](Call call) { return call.finish(call.memory.loadPointer(call.state, call.argument(0))); }},
@@ -291,6 +311,9 @@ constexpr std::array kLibSystem{
               return call.finish(name ? call.program.symbolNamed('_' + std::string(*name)) : Value::unknown());
           }},
     Entry{"memcpy memmove __memcpy_chk", copyMemory},
+    Entry{"sysctl", [](Call call) { return fillBuffer(call, 2); }},
+    Entry{"sysctlbyname", [](Call call) { return fillBuffer(call, 1); }},
+    Entry{"sscanf fscanf", scan},
     Entry{"strcmp", compareStrings},
     Entry{"__chkstk_darwin ___chkstk_darwin", [](Call) { return true; }},
     Entry{"abort exit _exit __assert_rtn __stack_chk_fail objc_exception_throw objc_exception_rethrow objc_terminate "

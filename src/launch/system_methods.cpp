@@ -76,6 +76,10 @@ Outcome objectMethod(Call call, std::string_view selector) {
     if (selector == "performSelector:" || selector == "performSelector:withObject:" ||
         selector == "performSelector:withObject:withObject:")
         return performSelector(call);
+    // The launch is on the main thread.
+    if (selector == "performSelectorOnMainThread:withObject:waitUntilDone:" &&
+        truncate(call.argument(kFirst + 2), 1, false, call.memory.pointerSize()) == Value::of(1))
+        return performSelector(call);
     if (!receiver)
         return std::nullopt;
     if ((selector == "class" || selector == "superclass") && !call.program.exactClassOf(self))
@@ -219,6 +223,21 @@ Outcome arrayMethod(Call call, std::string_view selector) {
     return std::nullopt;
 }
 
+/// Some of Foundation's methods call back into the app before they return, or write its ivars.
+void allowForSideEffects(Call call, std::string_view selector) {
+    const Value self = call.argument(kSelf);
+    const auto hasObserver = [&] { return call.program.named(Kind::Selector, "addObserver:"); };
+    if (selector.starts_with("addObserver"))
+        call.memory.setFlag(call.state, hasObserver());
+    if (selector == "invoke" || selector == "invokeWithTarget:" ||
+        selector.starts_with("makeObjectsPerformSelector:") ||
+        (selector.starts_with("postNotification") && !call.memory.flag(call.state, hasObserver()).isNull()))
+        call.machine.loseTrack();
+    if (const Allocation* object = selector.starts_with("setValue") ? call.program.allocationOf(self) : nullptr;
+        object != nullptr && object->cls != nullptr && !object->cls->isExternal())
+        call.memory.forget(call.state, self, object->cls->definition->instanceSize);
+}
+
 } // namespace
 
 bool callSystemMethod(const Invocation& call, std::string_view selector) {
@@ -230,6 +249,7 @@ bool callSystemMethod(const Invocation& call, std::string_view selector) {
         if (const Outcome outcome = model(call, selector))
             return *outcome;
 
+    allowForSideEffects(call, selector);
     const auto receiver = call.program.receiverOf(self);
     call.finishUnknown(kFirst + static_cast<unsigned>(std::ranges::count(selector, ':')));
     // An initializer of the app's own class goes on with the same object. Apple's classes often make another.

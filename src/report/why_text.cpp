@@ -135,7 +135,7 @@ void writeWhyText(const Report& report, const Process& process, std::span<const 
         writeLeads(item, answer);
         for (const std::string& caveat : answer.caveats)
             writeNote(item, caveat, "  ");
-        if (answer.afterLaunch.isSwizzled)
+        if (answer.afterLaunch.isSwizzled || answer.afterLaunch.mayBeSwizzled)
             for (const std::string& caveat : answer.afterLaunch.caveats)
                 writeNote(item, caveat, "  ");
     });

@@ -100,4 +100,19 @@ std::optional<MethodEntry> DispatchTable::findInSystem(Receiver start, std::stri
     return found;
 }
 
+bool DispatchTable::isAnsweredByInputs(Receiver receiver, std::string_view selector) const {
+    const auto found = find(receiver, selector);
+    return found && found->entry && !found->entry->image->info().isSystem;
+}
+
+bool DispatchTable::mayResolve(Receiver receiver) const {
+    return isAnsweredByInputs({receiver.cls, Side::Class},
+                              receiver.side == Side::Class ? "resolveClassMethod:" : "resolveInstanceMethod:");
+}
+
+bool DispatchTable::mayForward(Receiver receiver) const {
+    return isAnsweredByInputs(receiver, "forwardingTargetForSelector:") ||
+           isAnsweredByInputs(receiver, "forwardInvocation:");
+}
+
 } // namespace catscan

@@ -64,8 +64,13 @@ public:
     [[nodiscard]] std::optional<Found> find(std::optional<Receiver> start, std::string_view selector) const;
     /// The nearest method that the system has, whatever the inputs have put in front of it.
     [[nodiscard]] std::optional<MethodEntry> findInSystem(Receiver start, std::string_view selector) const;
+    /// Whether the inputs have a resolver, with which the class can add a method when it is first looked for.
+    [[nodiscard]] bool mayResolve(Receiver receiver) const;
+    /// Whether the inputs hand on the messages that the class has no method for.
+    [[nodiscard]] bool mayForward(Receiver receiver) const;
 
 private:
+    [[nodiscard]] bool isAnsweredByInputs(Receiver receiver, std::string_view selector) const;
     [[nodiscard]] static const MethodIndex& indexOf(Receiver receiver);
 
     const DeclaredClasses* declared_;

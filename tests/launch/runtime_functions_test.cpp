@@ -155,5 +155,56 @@ TEST_F(Swizzles, AClassMayResolveTheMethodThatIsAskedFor) {
                 ElementsAre("Lazy run launch true"));
 }
 
+TEST_F(Swizzles, WhatTheSystemFillsInIsUnknown) {
+    const std::string declarations = R"(int sysctl(int *, unsigned, void *, unsigned long *, void *, unsigned long);
+        int sscanf(const char *, const char *, ...);
+        @interface NSObject (Keys) + (id)new; - (void)setValue:(id)value forKey:(id)key; @end
+        @interface Settings : NSObject { @public int flag; } @end @implementation Settings @end)";
+    for (const char* fill :
+         {R"(struct { long pad[4]; int flag; long rest[70]; } info, *settings = &info; info.flag = 0;
+             unsigned long size = sizeof info; sysctl(0, 0, &info, &size, 0, 0);)",
+          R"(struct { int flag; } info = {0}, *settings = &info; sscanf(getenv("X"), "%d", &info.flag);)",
+          R"(Settings *settings = [Settings new]; [settings setValue:self forKey:@"flag"];)"})
+        EXPECT_THAT(hooksOfLoad(fmt::format("{} if (settings->flag) SWAP([NSView class], layout, a_layout)", fill),
+                                declarations),
+                    ElementsAre("NSView layout launch true"))
+            << fill;
+}
+
+TEST_F(Swizzles, TheMainThreadPerformsASelectorAtOnce) {
+    EXPECT_THAT(hooksOfLoad("[self performSelectorOnMainThread:@selector(a_hook) withObject:0 waitUntilDone:1];",
+                            R"(@interface NSObject (Threads)
+        + (void)performSelectorOnMainThread:(SEL)name withObject:(id)object waitUntilDone:(char)waits; @end)" +
+                                category("NSView", "B", "+ (void)a_hook { SWAP(self, layout, a_layout) }")),
+                ElementsAre("NSView layout launch false"));
+}
+
+TEST_F(Swizzles, WhatCallsBackOrChangesASuperclassIsNotFollowed) {
+    const auto verdictOn = [&](const char* body) {
+        const std::string source = fmt::format(R"(Class class_setSuperclass(Class, Class); id some;
+            @interface NSObject (Calls) - (void)addObserver:(id)observer; - (void)postNotification:(id)note; - (void)invoke; @end
+            @implementation NSView (A) + (void)load {{ extern id getenv(const char *); some = getenv("X"); {} }} @end)",
+                                               body);
+        return columns(askProcess({"load-order", app("a", {source, sdk("Track", "start")})}).at("calls"), {"swizzles"});
+    };
+    EXPECT_THAT(verdictOn("[some postNotification:some];"), ElementsAre("false"));
+    for (const char* body : {"[some addObserver:self]; [some postNotification:some];", "[some invoke];",
+                             "class_setSuperclass([NSButton class], [UIView class]);"})
+        EXPECT_THAT(verdictOn(body), ElementsAre("-")) << body;
+}
+
+TEST_F(Swizzles, TheRuntimeCanBeCalledThroughAPointer) {
+    for (const char* pointer : {"void *(*replace)(Class, SEL, void *, const char *) = class_replaceMethod;",
+                                R"(void *dlsym(void *, const char *);
+             #define replace ((void *(*)(Class, SEL, void *, const char *))dlsym((void *)-2, "class_replaceMethod"))
+          )"}) {
+        const std::string image =
+            app("a",
+                {pointer + category("NSView", "A", R"(+ (void)load { replace(self, @selector(layout), puts, ""); })")});
+        EXPECT_THAT(hooks(image), ElementsAre(StartsWith("NSView layout launch")));
+        EXPECT_THAT(cli({"swizzles", image}).out, HasSubstr("calls the runtime through a pointer"));
+    }
+}
+
 } // namespace
 } // namespace catscan::test

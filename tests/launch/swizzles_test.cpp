@@ -14,6 +14,24 @@ TEST_F(Swizzles, HooksThatWaitToBeStartedAreFound) {
     EXPECT_THAT(hooks(twoSdks("start")), ElementsAre("NSView layout later false", "NSView layout later false"));
 }
 
+TEST_F(Swizzles, ALaterHookOnSelfIsOnTheClassThatIsSentIt) {
+    const auto hooksWith = [&](const std::string& caller) {
+        return hooks(app(
+            "a",
+            {category("NSView", "A", R"(+ (void)a_track { class_replaceMethod(self, @selector(layout), puts, ""); })") +
+             "@interface Home : NSView @end @implementation Home @end " + caller}));
+    };
+    EXPECT_THAT(hooksWith(""), ElementsAre("NSView layout later false"));
+    EXPECT_THAT(hooksWith("void start(void) { [Home a_track]; }"), ElementsAre("Home layout later false"));
+    EXPECT_THAT(hooksWith("void start(void) { [NSView a_track]; }"), ElementsAre("NSView layout later false"));
+}
+
+TEST_F(Swizzles, WhyMentionsAHookOnAnUnknownSelector) {
+    const std::string image = app("a", {"char *getenv(const char *);" + category("NSView", "A", R"(
+        + (void)load { class_replaceMethod(self, sel_registerName(getenv("X")), puts, ""); })")});
+    EXPECT_THAT(cli({"why", image, "-[NSView layout]"}).out, HasSubstr("hooks -[NSView ?], which may be this"));
+}
+
 TEST_F(Swizzles, AHookThatInstallsAnotherOnADelegateIsFound) {
     // Nothing sends a_setDelegate: but itself, and +start only names it.
     const std::string image = app("a", {"Class object_getClass(id);" + category("NSView", "A", R"(

@@ -55,6 +55,18 @@ TEST_F(Uses, OnlyASendThatMustFailIsAWarning) {
                                      "unimplemented-selector note - _private"));
 }
 
+TEST_F(Uses, ASendThatTheClassMayResolveOrForwardIsANote) {
+    const auto findingsWith = [&](const char* method) {
+        return findingsOf(fmt::format(R"(@interface Lazy : NSObject @end @interface Lazy (Later) - (void)madeLater; @end
+            @implementation Lazy - (void)go {{ [self madeLater]; }} {} @end)",
+                                      method));
+    };
+    EXPECT_THAT(findingsWith(""), ElementsAre("unimplemented-selector warning - madeLater"));
+    for (const char* method :
+         {"+ (char)resolveInstanceMethod:(SEL)name { return 1; }", "- (void)forwardInvocation:(id)call {}"})
+        EXPECT_THAT(findingsWith(method), ElementsAre("unimplemented-selector note - madeLater")) << method;
+}
+
 TEST_F(Uses, ASenderIsNamedWithOrWithoutSymbols) {
     const Path kit = tools.archive(
         "libKit.a",

@@ -30,6 +30,11 @@ std::string_view excuseFor(const Process& process, std::span<const Use> sends) {
         return "the app or another of its libraries may implement it";
     if (!process.hasSystemImages() && std::ranges::all_of(sends, mayBePrivateApi))
         return "it may be private API, which --system would tell";
+    if (std::ranges::all_of(sends, [&](const Use& send) {
+            return send.receiver &&
+                   (runtime.dispatch.mayResolve(*send.receiver) || runtime.dispatch.mayForward(*send.receiver));
+        }))
+        return "the receiver's class may resolve or forward it";
     if (std::ranges::all_of(sends, &Use::mayBeToDelegate))
         return "the receiver may be a delegate that nothing sets";
     return "";
