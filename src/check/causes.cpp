@@ -49,6 +49,10 @@ void findCauses(std::span<Finding> findings) {
                    finding.rule->name == "dropped-category") {
             finding.cause =
                 fmt::format("{} {}: {}", finding.rule->name, nameOf(finding.severity), homeOf(finding.parties.front()));
+        } else if (finding.rule->name == "swizzle-conflict" && finding.severity == Severity::Note) {
+            const auto homes = finding.parties | std::views::transform(homeOf);
+            finding.cause =
+                fmt::format("{} note: {}", finding.rule->name, joined(std::set(homes.begin(), homes.end())));
         } else {
             finding.cause = fmt::format("{}: {}", finding.rule->name, finding.summary);
         }

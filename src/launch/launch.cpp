@@ -21,7 +21,8 @@ bool callsSwizzlingFunction(const Image* image) {
 }
 
 /// Such calls are found when the code is run, but no search leads to them.
-bool swizzlesThroughPointer(const ImageCode& code) {
+bool swizzlesThroughPointer(const Image* image) {
+    const ImageCode& code = *codeOf(*image);
     bool isLookedUp = false;
     if (!code.sitesOfImport("_dlsym").empty())
         code.forEachLiteral([&](std::string_view text, std::uint64_t) {
@@ -51,12 +52,12 @@ bool isArcLite(const Call& call) {
 Launch::Launch(const Runtime& runtime)
     : program_(runtime.imagesInLoadOrder(), &runtime), memory_(program_, Memory::Variables::AsInFile),
       allowance_(program_), calls_(runtime.calls()) {
-    for (const Image* image : program_.images())
-        if (swizzlesThroughPointer(*codeOf(*image)))
-            swizzlingThroughPointer_.push_back(image->info().name);
-    const bool maySwizzle = runtime.mayLackCode() || !swizzlingThroughPointer_.empty() ||
-                            std::ranges::any_of(program_.images(), callsSwizzlingFunction) ||
-                            std::ranges::any_of(program_.images(), setsSuperclass);
+    const bool maySwizzle = runtime.mayLackCode() ||
+                            std::ranges::any_of(program_.images(),
+                                                [](const Image* image) {
+                                                    return callsSwizzlingFunction(image) || setsSuperclass(image);
+                                                }) ||
+                            std::ranges::any_of(program_.images(), swizzlesThroughPointer);
     for (Call& call : calls_) {
         if (call.image->info().isSystem)
             call.swizzling = {.verdict = Verdict::Unknown, .isWhole = false};
@@ -122,10 +123,10 @@ std::optional<std::string> Launch::gap() const {
     if (!unfollowed_.empty())
         return fmt::format("some code of {} could not be followed, and may swizzle",
                            firstFew(unfollowed_ | std::views::transform(&Call::name), kMostNamed));
-    if (!swizzlingThroughPointer_.empty())
-        return fmt::format(
-            "the code of {} calls the runtime through a pointer, so it may install more hooks after launch",
-            firstFew(swizzlingThroughPointer_, kMostNamed));
+    if (const auto image = std::ranges::find_if(program_.images(), swizzlesThroughPointer);
+        image != program_.images().end())
+        return fmt::format("{} calls the runtime through a pointer, so it may install more hooks after launch",
+                           (*image)->info().name);
     return std::nullopt;
 }
 

@@ -38,7 +38,6 @@ private:
     std::vector<const Hook*> vagueHooks_; ///< Those of the launch whose class or selector is unknown.
     ViewSet helperSelectors_;
     std::vector<const Call*> unfollowed_;
-    std::vector<std::string_view> swizzlingThroughPointer_; ///< The names of the images that do.
 };
 
 /// Xcode linked libarclite into whatever supported iOS 8 or macOS 10.10. It patches only systems older than those.

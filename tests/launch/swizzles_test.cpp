@@ -10,6 +10,18 @@ TEST_F(Swizzles, TwoSdksChainInLaunchOrder) {
                 ElementsAre("Watch_layout", "Track_layout", "layout"));
 }
 
+TEST_F(Swizzles, TheNotesOnTheSameSdksAreSaidOnce) {
+    const auto library = [&](const char* name) {
+        const std::string onDisplay =
+            fmt::format(R"(@implementation NSView (More{0}) - (void){0}_display {{ [self {0}_display]; }}
+            + (void)load {{ SWAP([NSView class], display, {0}_display) }} @end)",
+                        name);
+        return tools.dylib(fmt::format("lib{}.dylib", name), {tools.object(name, sdk(name) + "\n" + onDisplay)});
+    };
+    EXPECT_THAT(cli({"check", tools.executable("App", {library("Track"), library("Watch")})}).out,
+                HasSubstr("is hooked by 2 SDKs, and 1 more like it from libTrack.dylib, libWatch.dylib"));
+}
+
 TEST_F(Swizzles, HooksThatWaitToBeStartedAreFound) {
     EXPECT_THAT(hooks(twoSdks("start")), ElementsAre("NSView layout later false", "NSView layout later false"));
 }
