@@ -7,7 +7,7 @@
 #include "launch/callers.h"
 #include "launch/hook_runner.h"
 #include "launch/launch.h"
-#include "launch/runtime_functions.h"
+#include "launch/swizzling_imports.h"
 #include "runtime/runtime.h"
 #include "support/parallel.h"
 

@@ -4,7 +4,7 @@
 
 #include "launch/chain.h"
 #include "launch/machine.h"
-#include "launch/runtime_functions.h"
+#include "launch/swizzling_imports.h"
 #include "runtime/runtime.h"
 #include "support/format.h"
 
@@ -14,29 +14,6 @@ namespace catscan {
 namespace {
 
 using Verdict = Swizzling::Verdict;
-
-bool callsSwizzlingFunction(const Image* image) {
-    return std::ranges::any_of(kSwizzlingFunctions,
-                               [&](std::string_view name) { return !codeOf(*image)->sitesOfImport(name).empty(); });
-}
-
-/// Such calls are found when the code is run, but no search leads to them.
-bool swizzlesThroughPointer(const Image* image) {
-    const ImageCode& code = *codeOf(*image);
-    bool isLookedUp = false;
-    if (!code.sitesOfImport("_dlsym").empty())
-        code.forEachLiteral([&](std::string_view text, std::uint64_t) {
-            for (const std::string_view symbol : kSwizzlingFunctions)
-                isLookedUp |= text == symbol.substr(1);
-        });
-    return isLookedUp || std::ranges::any_of(kSwizzlingFunctions, [&](std::string_view symbol) {
-               return code.sitesOfImport(symbol).empty() && code.imports(symbol);
-           });
-}
-
-bool setsSuperclass(const Image* image) {
-    return !codeOf(*image)->sitesOfImport("_class_setSuperclass").empty();
-}
 
 /// Clang links this into each image that is built for code coverage. It only writes counters to a file, in long loops.
 bool isCoverageRuntime(const Call& call) {
@@ -52,12 +29,7 @@ bool isArcLite(const Call& call) {
 Launch::Launch(const Runtime& runtime)
     : program_(runtime.imagesInLoadOrder(), &runtime), memory_(program_, Memory::Variables::AsInFile),
       allowance_(program_), calls_(runtime.calls()) {
-    const bool maySwizzle = runtime.mayLackCode() ||
-                            std::ranges::any_of(program_.images(),
-                                                [](const Image* image) {
-                                                    return callsSwizzlingFunction(image) || setsSuperclass(image);
-                                                }) ||
-                            std::ranges::any_of(program_.images(), swizzlesThroughPointer);
+    const bool maySwizzle = runtime.mayLackCode() || mayChangeMethods(program_.images());
     for (Call& call : calls_) {
         if (call.image->info().isSystem)
             call.swizzling = {.verdict = Verdict::Unknown, .isWhole = false};

@@ -1,6 +1,7 @@
-// What the machine knows of libobjc, libSystem and Foundation's functions. Any other import gives an unknown result.
+// What the machine knows of libobjc and Foundation's functions. An import with no model gives an unknown result.
 #include "launch/runtime_functions.h"
 
+#include "launch/libsystem_functions.h"
 #include "launch/messages.h"
 #include "launch/method_lists.h"
 
@@ -11,6 +12,7 @@ namespace {
 
 using Kind = Value::Kind;
 using Call = const Invocation&;
+using Entry = ModelledFunction;
 
 Value unknownFrom(Value value) {
     return value.isNull() ? value : Value::unknown(value.taint & Value::FromArgument);
@@ -78,18 +80,6 @@ bool sendToSuper(Call call, bool holdsOwnClass) {
                                                                          : call.finishUnknown();
 }
 
-/// The token is -1 once the action has run.
-bool once(Call call, Model action) {
-    const Value token = call.argument(0);
-    const Value done = Value::of(~std::uint64_t{0});
-    const Value before = call.memory.loadPointer(call.state, token);
-    if (before == truncate(done, call.memory.pointerSize(), false, 0))
-        return call.finish({});
-    call.memory.storePointer(call.state, token, done);
-    const bool hasRunOnSomePaths = call.program.isInImage(token) && before == Value::unknown();
-    return (hasRunOnSomePaths ? call.perhaps(action) : action(call)) && call.finish({});
-}
-
 bool makeClassPair(Call call) {
     const auto superclass = call.program.classOf(call.argument(0));
     const auto name = call.program.textOf(call.argument(1));
@@ -97,44 +87,10 @@ bool makeClassPair(Call call) {
         call.program.allocateClassPair(name.value_or("<made at run time>"), superclass ? superclass->cls : nullptr));
 }
 
-bool copyMemory(Call call) {
-    if (call.argument(2).isNumber())
-        call.memory.copy(call.state, call.argument(0), call.argument(1), call.argument(2).number);
-    else
-        call.memory.forgetNumbersAt(call.state, call.argument(0));
-    return call.finish(call.argument(0));
-}
-
-/// sysctl and sysctlbyname fill in a buffer, whose size the next argument points at.
-bool fillBuffer(Call call, unsigned buffer) {
-    if (const Value size = call.memory.loadPointer(call.state, call.argument(buffer + 1)); size.isNumber())
-        call.memory.forget(call.state, call.argument(buffer), size.number);
-    return call.finishUnknown();
-}
-
-/// sscanf and fscanf
-bool scan(Call call) {
-    const std::string_view format = call.program.textOf(call.argument(1)).value_or("%");
-    for (unsigned index = 0; index < std::ranges::count(format, '%'); ++index)
-        call.memory.forgetNumbersAt(call.state, call.variadic(2, index));
-    return call.finish({});
-}
-
-bool compareStrings(Call call) {
-    const auto a = call.program.textOf(call.argument(0));
-    const auto b = call.program.textOf(call.argument(1));
-    return call.finish(a && b ? Value::of(static_cast<std::uint64_t>(a->compare(*b))) : Value::unknown());
-}
-
 bool storeThroughFirst(Call call) {
     call.memory.storePointer(call.state, call.argument(0), call.argument(1));
     return call.finish(call.argument(1));
 }
-
-struct Entry {
-    std::string_view names; ///< Without their underscores, between spaces.
-    Model model;
-};
 
 constexpr std::array kClassesAndSelectors{
     Entry{
@@ -285,47 +241,11 @@ constexpr std::array kOwnership{
           [](Call call) { return call.finish({}); }},
 };
 
-constexpr std::array kLibSystem{
-    Entry{"dispatch_once",
-          [](Call call) { return once(call, [](Call first) { return first.callBlock(first.argument(1)); }); }},
-    Entry{"dispatch_once_f",
-          [](Call call) {
-              return once(call, [](Call first) { return first.call(first.argument(2), {first.argument(1)}); });
-          }},
-    Entry{"swift_once pthread_once",
-          [](Call call) {
-              return once(call, [](Call first) { return first.call(first.argument(1), {first.argument(2)}); });
-          }},
-    Entry{"dispatch_sync dispatch_barrier_sync dispatch_async_and_wait",
-          [](Call call) { return call.callBlock(call.argument(1)) && call.finish({}); }},
-    Entry{"dispatch_sync_f",
-          [](Call call) { return call.call(call.argument(2), {call.argument(1)}) && call.finish({}); }},
-    Entry{"__cxa_guard_acquire",
-          [](Call call) {
-              call.memory.store(call.state, call.argument(0), Value::of(1), 1);
-              return call.finish(Value::of(1));
-          }},
-    Entry{"dlsym",
-          [](Call call) {
-              const auto name = call.program.textOf(call.argument(1));
-              return call.finish(name ? call.program.symbolNamed('_' + std::string(*name)) : Value::unknown());
-          }},
-    Entry{"memcpy memmove __memcpy_chk", copyMemory},
-    Entry{"sysctl", [](Call call) { return fillBuffer(call, 2); }},
-    Entry{"sysctlbyname", [](Call call) { return fillBuffer(call, 1); }},
-    Entry{"sscanf fscanf", scan},
-    Entry{"strcmp", compareStrings},
-    Entry{"__chkstk_darwin ___chkstk_darwin", [](Call) { return true; }},
-    Entry{"abort exit _exit __assert_rtn __stack_chk_fail objc_exception_throw objc_exception_rethrow objc_terminate "
-          "__cxa_throw __cxa_rethrow _Unwind_Resume _ZSt9terminatev",
-          [](Call) { return false; }},
-};
-
 Model modelOf(llvm::StringRef name) {
     static const ViewMap<Model> models = [] {
         ViewMap<Model> all;
         for (const std::span<const Entry> entries : std::initializer_list<std::span<const Entry>>{
-                 kClassesAndSelectors, kMethods, kMessages, kOwnership, kLibSystem})
+                 kClassesAndSelectors, kMethods, kMessages, kOwnership, libSystemFunctions()})
             for (const Entry& entry : entries)
                 for (const llvm::StringRef each : llvm::split(entry.names, ' '))
                     all[each] = entry.model;
