@@ -6,8 +6,8 @@ namespace catscan {
 
 /// A Swizzle, with what the machine knows of it. Its Values mean something only to the Program that found it.
 struct Hook {
-    /// Whether its class or selector hangs on the installer's arguments.
-    [[nodiscard]] bool needsCaller() const { return changed.taint != 0 || mayBeOnSubclass; }
+    /// Whether its class or selector is unknown, and comes from the installer's arguments.
+    [[nodiscard]] bool needsCaller() const { return changed.taint != 0; }
 
     Swizzle swizzle;
     MethodChange change;

@@ -28,6 +28,25 @@ Place placeOf(const Hook& hook) {
     return {hook.change.site, hook.swizzle.className, hook.swizzle.selector};
 }
 
+/// The hooks on an assumed `self` that turn out to be installed on a subclass, by one of themselves or of the launch's.
+std::set<const Hook*> findMovedToSubclass(std::span<const Hook> later, std::span<const Hook> ofLaunch) {
+    const auto keyOf = [](const Hook& hook, const RuntimeClass* cls) {
+        return std::tuple(hook.change.site, hook.swizzle.selector, hook.swizzle.replacement.address, cls);
+    };
+    std::map<std::invoke_result_t<decltype(keyOf), const Hook&, const RuntimeClass*>, const Hook*> assumed;
+    for (const Hook& hook : later)
+        if (hook.mayBeOnSubclass)
+            assumed.try_emplace(keyOf(hook, hook.asked.receiver->cls), &hook);
+    std::set<const Hook*> moved;
+    for (const Hook& hook : llvm::concat<const Hook>(later, ofLaunch))
+        for (const RuntimeClass* cls = hook.asked.receiver && !assumed.empty() ? hook.asked.receiver->cls->superclass
+                                                                               : nullptr;
+             cls != nullptr; cls = cls->superclass)
+            if (const auto found = assumed.find(keyOf(hook, cls)); found != assumed.end())
+                moved.insert(found->second);
+    return moved;
+}
+
 void addWithCallees(const ImageCode& code, CodeAddress function, unsigned depth, std::set<CodeAddress>& functions) {
     const Function* decoded =
         functions.insert(function).second && depth > 0 ? code.functionAt(function.address) : nullptr;
@@ -74,7 +93,7 @@ public:
     /// The settled hooks, and the open ones that no caller took over.
     [[nodiscard]] std::vector<Hook> hooks() const {
         const std::set<CodeAddress> takenOver = findTakenOver();
-        std::set<std::tuple<Place, const Image*, std::uint64_t>> seen;
+        std::map<std::tuple<Place, const Image*, std::uint64_t>, std::size_t> seen;
         std::vector<Hook> hooks;
         for (const Run& run : runs_)
             for (const Hook& hook : run.hooks) {
@@ -83,8 +102,12 @@ public:
                     continue;
                 const Imp& imp = hook.swizzle.replacement;
                 const bool isBlind = hook.swizzle.className.empty() && hook.swizzle.selector.empty();
-                if (seen.emplace(placeOf(hook), isBlind ? nullptr : imp.image, isBlind ? 0 : imp.address).second)
+                const auto [known, isNew] = seen.try_emplace(
+                    {placeOf(hook), isBlind ? nullptr : imp.image, isBlind ? 0 : imp.address}, hooks.size());
+                if (isNew)
                     hooks.push_back(withInstaller(hook, run));
+                // A caller may have named the class that was only assumed.
+                hooks[known->second].mayBeOnSubclass &= hook.mayBeOnSubclass;
             }
         return hooks;
     }
@@ -102,7 +125,8 @@ private:
         for (Run& run : runs) {
             allowance_.spend(run.function.image, run.steps);
             isWhole &= !run.isExhausted;
-            if (std::ranges::any_of(run.hooks, &Hook::needsCaller))
+            if (std::ranges::any_of(run.hooks, &Hook::needsCaller) ||
+                std::ranges::any_of(run.hooks, &Hook::mayBeOnSubclass))
                 open.push_back(run.function);
             const Run& kept = runs_.emplace_back(std::move(run));
             lastRuns_[kept.function] = &kept;
@@ -183,9 +207,10 @@ std::vector<Hook> LaterHooks::apartFrom(std::span<const Hook> ofLaunch) const {
         if (hook.helperSlot)
             known.insert({hook.change.site, hook.swizzle.className, hook.swizzle.helperSelector});
     }
+    const std::set<const Hook*> moved = findMovedToSubclass(hooks_, ofLaunch);
     std::vector<Hook> hooks;
     std::ranges::copy_if(hooks_, std::back_inserter(hooks),
-                         [&](const Hook& hook) { return !known.contains(placeOf(hook)); });
+                         [&](const Hook& hook) { return !known.contains(placeOf(hook)) && !moved.contains(&hook); });
     return hooks;
 }
 

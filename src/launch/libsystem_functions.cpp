@@ -1,10 +1,29 @@
 #include "launch/libsystem_functions.h"
 
+#include "launch/method_lists.h"
+
 namespace catscan {
 namespace {
 
 using Call = const Invocation&;
 using Entry = ModelledFunction;
+
+/// For an action that has already run on some paths. If it only changes the methods that it changed then, this is the
+/// same hook, and it must not undo itself.
+bool runUnlessRepeated(Call call, Model action) {
+    const State before = call.state;
+    if (!action(call))
+        return false;
+    const auto wasInDoubt = [&](const MethodChange& change) {
+        const Value* imp = call.memory.changedMethod(before, change.slot);
+        return imp != nullptr && imp->mayBeNull;
+    };
+    if (std::ranges::all_of(call.state.changes.all() | std::views::drop(before.changes.all().size()), wasInDoubt)) {
+        call.state.methods = before.methods;
+        call.state.changes = before.changes;
+    }
+    return true;
+}
 
 /// The token is -1 once the action has run.
 bool once(Call call, Model action) {
@@ -14,8 +33,9 @@ bool once(Call call, Model action) {
     if (before == truncate(done, call.memory.pointerSize(), false, 0))
         return call.finish({});
     call.memory.storePointer(call.state, token, done);
-    const bool hasRunOnSomePaths = call.program.isInImage(token) && before == Value::unknown();
-    return (hasRunOnSomePaths ? call.perhaps(action) : action(call)) && call.finish({});
+    if (call.program.isInImage(token) && before == Value::unknown())
+        return call.perhaps([&](Call again) { return runUnlessRepeated(again, action); }) && call.finish({});
+    return action(call) && call.finish({});
 }
 
 bool copyMemory(Call call) {
@@ -42,6 +62,8 @@ bool scan(Call call) {
 }
 
 bool compareStrings(Call call) {
+    if (areListedApart(call.program, call.argument(0), call.argument(1)))
+        return call.finish(Value::of(1));
     const auto a = call.program.textOf(call.argument(0));
     const auto b = call.program.textOf(call.argument(1));
     return call.finish(a && b ? Value::of(static_cast<std::uint64_t>(a->compare(*b))) : Value::unknown());

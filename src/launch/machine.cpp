@@ -14,6 +14,8 @@
 #include "launch/runtime_functions.h"
 #include "launch/system_methods.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace catscan {
 namespace {
 
@@ -340,11 +342,21 @@ bool Machine::runFunction(State& state, CodeAddress function, const Function& de
     return returns;
 }
 
+/// The models send messages too, and code can make those lead back to the same model.
+bool Machine::runSystemMethod(const Invocation& call, std::string_view selector) {
+    if (systemMethodDepth_ >= kDeepestCall || --stepsLeft_ <= 0) {
+        loseTrack();
+        return call.finishUnknown();
+    }
+    const llvm::SaveAndRestore deeper(systemMethodDepth_, systemMethodDepth_ + 1);
+    return callSystemMethod(call, selector);
+}
+
 bool Machine::runImp(State& state, Value imp) {
     const Invocation call(*this, state);
     const Imp& found = program.imp(imp);
     if (found.isOutsideInputs())
-        return callSystemMethod(call, found.selector);
+        return runSystemMethod(call, found.selector);
     const auto image = program.numberOf(found.image);
     if (!image)
         return jump(state, Value::unknown());

@@ -92,12 +92,14 @@ private:
     bool enter(State& state, CodeAddress function);
     bool skipIfIdle(State& state, CodeAddress function);
     bool runFunction(State& state, CodeAddress function, const Function& decoded);
+    bool runSystemMethod(const Invocation& call, std::string_view selector);
 
     const InstructionSet* instructionSet_ = &kArm64;
     std::vector<Frame> frames_;
     std::int64_t stepsLeft_;
     bool hasLostTrack_ = false;
     unsigned deferrals_ = 0;
+    unsigned systemMethodDepth_ = 0;
     std::uint64_t usesOfMethods_ = 0;
     IdleFunctions idle_;
     bool hasSkippedIdle_ = false;

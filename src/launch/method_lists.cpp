@@ -68,8 +68,9 @@ bool copyMethodList(const Invocation& call) {
 bool areListedApart(const Program& program, Value a, Value b) {
     if (b.is(Kind::Unlisted))
         std::swap(a, b);
-    return a.is(Kind::Unlisted) &&
-           llvm::is_contained(program.allocationOf(Value::pointer(a.id, 0))->listedSelectors, b.orNull(false));
+    return a.is(Kind::Unlisted) && (b.is(Kind::Selector) || b.is(Kind::Text)) &&
+           llvm::is_contained(program.allocationOf(Value::pointer(a.id, 0))->listedSelectors,
+                              Value::of(Kind::Selector, b.id));
 }
 
 } // namespace catscan

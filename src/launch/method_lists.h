@@ -10,7 +10,7 @@ namespace catscan {
 /// class_copyMethodList
 bool copyMethodList(const Invocation& call);
 
-/// Whether one is Unlisted, and the other a selector that it therefore cannot be.
+/// Whether one is Unlisted, and the other a selector or its text, which it therefore cannot be.
 bool areListedApart(const Program& program, Value a, Value b);
 
 } // namespace catscan

@@ -107,6 +107,8 @@ constexpr std::array kClassesAndSelectors{
           }},
     Entry{"sel_getName NSStringFromSelector",
           [](Call call) {
+              if (call.argument(0).is(Kind::Unlisted))
+                  return call.finish(call.argument(0));
               return fromText(call, [&](std::string_view name) { return call.program.named(Kind::Text, name); });
           }},
     Entry{"sel_isEqual", compareSelectors},

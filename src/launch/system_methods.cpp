@@ -3,6 +3,7 @@
 #include "launch/system_methods.h"
 
 #include "launch/messages.h"
+#include "launch/method_lists.h"
 #include "support/limits.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -134,7 +135,10 @@ Outcome stringMethod(Call call, std::string_view selector) {
         return finish(std::string(*self) += *first);
     if (self && first && selector == "stringByAppendingFormat:")
         return finishFormat(*self);
-    if (self && first && (selector == "isEqualToString:" || selector == "isEqual:"))
+    const bool isComparison = selector == "isEqualToString:" || selector == "isEqual:";
+    if (isComparison && areListedApart(call.program, call.argument(kSelf), call.argument(kFirst)))
+        return call.finish(Value::of(0));
+    if (isComparison && self && first)
         return call.finish(Value::of(*self == *first ? 1 : 0));
     if (!first || !receiver || receiver->cls->name != "NSString")
         return std::nullopt;

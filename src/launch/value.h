@@ -20,7 +20,7 @@ struct Value {
         Text,     ///< A string that was made at run time, with the name `id` as its text.
         Method,   ///< The Program's slot `id`.
         Imp,      ///< The Program's implementation `id`.
-        Unlisted, ///< Any method that the list `id` does not name, or that method's selector. See method_lists.h.
+        Unlisted, ///< Any method that the list `id` does not name, or that method's name. See method_lists.h.
     };
 
     /// Where a value came from.

@@ -31,6 +31,15 @@ TEST_F(Swizzles, AMethodIsFoundByNameInItsClassesList) {
     EXPECT_THAT(hooksOn("NSButton", "own_second"), IsEmpty());
 }
 
+TEST_F(Swizzles, AListCanBeSearchedByASelectorsText) {
+    EXPECT_THAT(hooksOfLoad(R"(unsigned count; Method *list = class_copyMethodList([Own class], &count);
+        for (unsigned index = 0; index < count; ++index)
+            if (strcmp(sel_getName(method_getName(list[index])), sel_getName(@selector(first))) == 0)
+                method_setImplementation(list[index], other);)",
+                            kMethodLists + "const char *sel_getName(SEL); int strcmp(const char *, const char *);"),
+                ElementsAre("Own first launch false"));
+}
+
 TEST_F(Swizzles, ALoopOverAllMethodsHooksUnknownOnes) {
     const std::string allButFirst = R"(unsigned count; Method *list = class_copyMethodList([Own class], &count);
         while (count-- > 0) if (method_getName(list[count]) != @selector(first)) method_setImplementation(list[count], other);)";
@@ -143,6 +152,20 @@ TEST_F(Swizzles, AOnceThatHasPerhapsRunPerhapsRunsAgain) {
                             R"(void hook(SEL name) { static long token; dispatch_once(&token, ^{
                                 method_setImplementation(class_getInstanceMethod([NSView class], name), other); }); })"),
                 ElementsAre("NSView display launch true", "NSView layout launch true"));
+}
+
+TEST_F(Swizzles, AOnceThatHasPerhapsRunDoesNotUndoItself) {
+    EXPECT_THAT(hooksOfLoad(R"(if (getenv("X")) { hook(); puts("early"); } hook();)",
+                            R"(__attribute__((noinline)) void hook(void) { static long token;
+                                dispatch_once(&token, ^{ SWAP([NSView class], layout, a_layout) }); })"),
+                ElementsAre("NSView layout launch true"));
+}
+
+TEST_F(Swizzles, ApplesMethodsThatAreMadeToCallEachOtherEnd) {
+    const std::string image = app("a", {"Class object_getClass(id); @interface NSObject (Making) + (id)alloc; @end" +
+                                        category("NSView", "A", R"(+ (void)load {
+        SWAP(object_getClass([NSObject class]), alloc, new) [NSObject alloc]; })")});
+    EXPECT_THAT(cli({"swizzles", image}).out, HasSubstr("+[NSView(A) load] could not be followed"));
 }
 
 TEST_F(Swizzles, AClassMayResolveTheMethodThatIsAskedFor) {

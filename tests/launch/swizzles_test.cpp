@@ -36,6 +36,13 @@ TEST_F(Swizzles, ALaterHookOnSelfIsOnTheClassThatIsSentIt) {
     EXPECT_THAT(hooksWith(""), ElementsAre("NSView layout later false"));
     EXPECT_THAT(hooksWith("void start(void) { [Home a_track]; }"), ElementsAre("Home layout later false"));
     EXPECT_THAT(hooksWith("void start(void) { [NSView a_track]; }"), ElementsAre("NSView layout later false"));
+    EXPECT_THAT(hooksWith("void start(void) { [NSView a_track]; } void stop(void) { [Home a_track]; }"),
+                UnorderedElementsAre("NSView layout later false", "Home layout later false"));
+    EXPECT_THAT(hooksWith(category("Home", "B", "+ (void)load { [self a_track]; }")),
+                ElementsAre("Home layout launch false"));
+    EXPECT_THAT(hooksWith("id some; void start(void) { [some a_track]; }"), Contains("NSView layout later false"));
+    EXPECT_THAT(hooksWith(category("UIView", "B", "+ (void)a_track SAY + (void)load { [self a_track]; }")),
+                ElementsAre("NSView layout later false"));
 }
 
 TEST_F(Swizzles, WhyMentionsAHookOnAnUnknownSelector) {

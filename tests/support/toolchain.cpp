@@ -14,23 +14,24 @@ std::string appleLinker() {
 }
 
 Toolchain::Toolchain(Path folder, Encoding encoding) : folder_(std::move(folder)), encoding_(std::move(encoding)) {
-    writeStub(
-        "System", "/usr/lib/libSystem.B.dylib",
-        "symbols: [ _puts, _getenv, dyld_stub_binder, _dispatch_once, _dispatch_once_f, _memcpy, _memset, _sysctl, "
-        "_sscanf, _dlsym, "
-        "__Block_object_assign, "
-        "__Block_object_dispose, __Unwind_Resume,  __NSConcreteGlobalBlock, __NSConcreteStackBlock ]");
+    writeStub("System", "/usr/lib/libSystem.B.dylib",
+              "symbols: [ _puts, _getenv, dyld_stub_binder, _dispatch_once, _dispatch_once_f, _memcpy, _memset, "
+              "_strcmp, _sysctl, "
+              "_sscanf, _dlsym, "
+              "__Block_object_assign, "
+              "__Block_object_dispose, __Unwind_Resume,  __NSConcreteGlobalBlock, __NSConcreteStackBlock ]");
     writeStub("objc", "/usr/lib/libobjc.A.dylib", R"(objc-classes: [ NSObject ]
     symbols: [ __objc_empty_cache, __objc_empty_vtable, _objc_msgSend, _objc_msgSendSuper2, _objc_opt_class,
-               _objc_setAssociatedObject, _objc_getAssociatedObject, _objc_getProperty, _objc_setProperty_nonatomic_copy,
-               _class_getInstanceMethod, _method_exchangeImplementations, _method_setImplementation,
-               _class_copyMethodList, _method_getName, _sel_isEqual, _object_setClass, _objc_allocWithZone, _class_setSuperclass,
-               _class_replaceMethod, _class_addMethod, _sel_registerName, _sel_getUid, _objc_getClass, _objc_lookUpClass,
+               _objc_setAssociatedObject, _objc_getAssociatedObject, _objc_getProperty,
+               _objc_setProperty_nonatomic_copy, _class_getInstanceMethod, _method_exchangeImplementations,
+               _method_setImplementation, _class_copyMethodList, _method_getName, _sel_getName, _sel_isEqual,
+               _object_setClass, _objc_alloc, _objc_allocWithZone, _class_setSuperclass, _class_replaceMethod,
+               _class_addMethod, _sel_registerName, _sel_getUid, _objc_getClass, _objc_lookUpClass,
                _objc_getMetaClass, _object_getClass, _class_getSuperclass, _class_getClassMethod, _objc_retain,
                _class_getMethodImplementation, _method_getImplementation, _method_getTypeEncoding, _objc_release,
-               _imp_implementationWithBlock, _objc_storeStrong, _objc_retainBlock, _objc_retainAutoreleasedReturnValue,
-               _objc_unsafeClaimAutoreleasedReturnValue, _objc_opt_new, _objc_autoreleasePoolPush,
-               _objc_autoreleasePoolPop, _objc_opt_respondsToSelector,
+               _imp_implementationWithBlock, _objc_storeStrong, _objc_retainBlock,
+               _objc_retainAutoreleasedReturnValue, _objc_unsafeClaimAutoreleasedReturnValue, _objc_opt_new,
+               _objc_autoreleasePoolPush, _objc_autoreleasePoolPop, _objc_opt_respondsToSelector,
                ___objc_personality_v0 ])");
     writeStub("Foundation", "/System/Library/Frameworks/Foundation.framework/Foundation",
               R"(objc-classes: [ NSString, NSArray, NSProxy, NSView, NSButton, UIView ]
