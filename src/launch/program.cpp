@@ -208,6 +208,8 @@ bool Program::isApples(Value selector) {
 }
 
 Value Program::allocateClassPair(std::string_view name, const RuntimeClass* superclass) {
+    if (runtime_ == nullptr)
+        return Value::unknown();
     const Value cls = makeClass(name, superclass);
     allocatedClasses_.insert(&madeUpClasses_.back());
     return cls;

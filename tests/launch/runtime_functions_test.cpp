@@ -168,6 +168,15 @@ TEST_F(Swizzles, ApplesMethodsThatAreMadeToCallEachOtherEnd) {
     EXPECT_THAT(cli({"swizzles", image}).out, HasSubstr("+[NSView(A) load] could not be followed"));
 }
 
+TEST_F(Swizzles, ASetterThatMakesAClassStillShowsItsPolicy) {
+    const std::string image =
+        app("a", {"Class objc_allocateClassPair(Class, const char *, long);" + category("NSView", "A", R"(
+        - (void)setTag:(id)tag {
+            class_addMethod(objc_allocateClassPair([NSView class], "Made", 0), @selector(layout), puts, "");
+            objc_setAssociatedObject(self, "tag", tag, COPY_NONATOMIC); })")});
+    EXPECT_THAT(cli({"categories", image}).out, HasSubstr("COPY_NONATOMIC"));
+}
+
 TEST_F(Swizzles, AClassMayResolveTheMethodThatIsAskedFor) {
     const auto hooksWith = [&](const char* methods) {
         return hooksOfLoad("method_setImplementation(class_getInstanceMethod([Lazy class], @selector(run)), other);",

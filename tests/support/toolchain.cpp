@@ -32,7 +32,7 @@ Toolchain::Toolchain(Path folder, Encoding encoding) : folder_(std::move(folder)
                _imp_implementationWithBlock, _objc_storeStrong, _objc_retainBlock,
                _objc_retainAutoreleasedReturnValue, _objc_unsafeClaimAutoreleasedReturnValue, _objc_opt_new,
                _objc_autoreleasePoolPush, _objc_autoreleasePoolPop, _objc_opt_respondsToSelector,
-               ___objc_personality_v0 ])");
+               ___objc_personality_v0, _objc_allocateClassPair ])");
     writeStub("Foundation", "/System/Library/Frameworks/Foundation.framework/Foundation",
               R"(objc-classes: [ NSString, NSArray, NSProxy, NSView, NSButton, UIView ]
     symbols: [ _NSClassFromString, _NSSelectorFromString, ___CFConstantStringClassReference ])");
