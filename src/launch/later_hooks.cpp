@@ -28,22 +28,27 @@ Place placeOf(const Hook& hook) {
     return {hook.change.site, hook.swizzle.className, hook.swizzle.selector};
 }
 
-/// The hooks on an assumed `self` that turn out to be installed on a subclass, by one of themselves or of the launch's.
+/// The later hooks on an assumed `self` that another hook shows to be installed on a subclass.
 std::set<const Hook*> findMovedToSubclass(std::span<const Hook> later, std::span<const Hook> ofLaunch) {
+    using Key = std::tuple<CodeAddress, std::string_view, std::uint64_t, const RuntimeClass*>;
     const auto keyOf = [](const Hook& hook, const RuntimeClass* cls) {
-        return std::tuple(hook.change.site, hook.swizzle.selector, hook.swizzle.replacement.address, cls);
+        return Key{hook.change.site, hook.swizzle.selector, hook.swizzle.replacement.address, cls};
     };
-    std::map<std::invoke_result_t<decltype(keyOf), const Hook&, const RuntimeClass*>, const Hook*> assumed;
+    std::map<Key, const Hook*> assumed;
     for (const Hook& hook : later)
         if (hook.mayBeOnSubclass)
             assumed.try_emplace(keyOf(hook, hook.asked.receiver->cls), &hook);
+    if (assumed.empty())
+        return {};
+
     std::set<const Hook*> moved;
-    for (const Hook& hook : llvm::concat<const Hook>(later, ofLaunch))
-        for (const RuntimeClass* cls = hook.asked.receiver && !assumed.empty() ? hook.asked.receiver->cls->superclass
-                                                                               : nullptr;
-             cls != nullptr; cls = cls->superclass)
+    for (const Hook& hook : llvm::concat<const Hook>(later, ofLaunch)) {
+        if (!hook.asked.receiver)
+            continue;
+        for (const RuntimeClass* cls = hook.asked.receiver->cls->superclass; cls != nullptr; cls = cls->superclass)
             if (const auto found = assumed.find(keyOf(hook, cls)); found != assumed.end())
                 moved.insert(found->second);
+    }
     return moved;
 }
 

@@ -55,8 +55,8 @@ bool fillBuffer(Call call, unsigned buffer) {
 
 /// sscanf and fscanf
 bool scan(Call call) {
-    const std::string_view format = call.program.textOf(call.argument(1)).value_or("%");
-    for (unsigned index = 0; index < std::ranges::count(format, '%'); ++index)
+    const auto conversions = std::ranges::count(call.program.textOf(call.argument(1)).value_or("%"), '%');
+    for (unsigned index = 0; index < conversions; ++index)
         call.memory.forgetNumbersAt(call.state, call.variadic(2, index));
     return call.finish({});
 }

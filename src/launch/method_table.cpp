@@ -202,6 +202,7 @@ void MethodTable::exchangeImplementations(Value first, Value second) {
         return;
     const std::array methods{first, second};
     const std::array imps{getImplementation(first).orNull(false), getImplementation(second).orNull(false)};
+    // Both are asked, since either may make the machine lose track.
     const bool isConditional = std::ranges::count_if(methods, [&](Value method) { return mayMiss(method); }) != 0;
     for (const std::size_t index : {0, 1})
         change({.kind = MethodChange::Kind::Exchange,
@@ -217,8 +218,8 @@ void MethodTable::exchangeImplementations(Value first, Value second) {
 Value MethodTable::addMethod(Value cls, Value selector, Value function) {
     const Slot slot = slotFor(cls, selector);
     const bool mayFail = slot.isKnown() && hasOwn(*slot.receiver, slot.selector);
-    if (cls.isNull() || selector.isNull() ||
-        (mayFail && (cls.mayBeNull || !isPerhapsAdded(*slot.receiver, slot.selector))))
+    const bool mustFail = mayFail && (cls.mayBeNull || !isPerhapsAdded(*slot.receiver, slot.selector));
+    if (cls.isNull() || selector.isNull() || mustFail)
         return Value::of(0);
     Value before = slot.isKnown() ? find(*slot.receiver, slot.selector).imp : Value::unknown();
     // Code that adds an unread class's method to it again, or keeps it aside, shows that it expects one.

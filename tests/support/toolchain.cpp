@@ -16,9 +16,7 @@ std::string appleLinker() {
 Toolchain::Toolchain(Path folder, Encoding encoding) : folder_(std::move(folder)), encoding_(std::move(encoding)) {
     writeStub("System", "/usr/lib/libSystem.B.dylib",
               "symbols: [ _puts, _getenv, dyld_stub_binder, _dispatch_once, _dispatch_once_f, _memcpy, _memset, "
-              "_strcmp, _sysctl, "
-              "_sscanf, _dlsym, "
-              "__Block_object_assign, "
+              "_strcmp, _sysctl, _sscanf, _dlsym, __Block_object_assign, "
               "__Block_object_dispose, __Unwind_Resume,  __NSConcreteGlobalBlock, __NSConcreteStackBlock ]");
     writeStub("objc", "/usr/lib/libobjc.A.dylib", R"(objc-classes: [ NSObject ]
     symbols: [ __objc_empty_cache, __objc_empty_vtable, _objc_msgSend, _objc_msgSendSuper2, _objc_opt_class,
